@@ -1,0 +1,1 @@
+"""The committee of members, and the rules that combine their probabilities."""

@@ -1,0 +1,184 @@
+"""The committee: what every method fits and asks."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import clone
+
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.ensemble.engine import Engine, Reader, Sample
+from ssl_mcs.ensemble.features import Features, View
+from ssl_mcs.ensemble.neighbor_engine import NeighborEngine, needs_class_lists, voting_of
+from ssl_mcs.ensemble.parzen_engine import ParzenEngine
+from ssl_mcs.ensemble.refit_engine import ClassifierEngine, LearnerEngine
+from ssl_mcs.learners.base import Learner
+from ssl_mcs.learners.parameters import check_parameters
+from ssl_mcs.learners.parzen import ParzenClassifier
+
+
+class Member(NamedTuple):
+    """An unfitted classifier and the columns that it sees."""
+
+    estimator: Any
+    view: View = None
+
+
+class Committee:
+    """Members that are fitted again and again to subsets of one fixed set of rows.
+
+    The results are those of refitting each member from scratch, except that a built-in learner
+    tunes itself once, on the true labels, and an MLP goes on from its last weights. Members that
+    can share distances do, and nothing is computed twice for rows that stay in question.
+
+    Parameters
+    ----------
+    members : sequence of Member
+        They are cloned, and each random state that is None is drawn from `rng`.
+    features : Features
+        All training rows, labelled or not.
+    codes : ndarray of shape (n_rows,)
+        The true labels, as positions in `classes`, or `UNLABELED`.
+    classes : ndarray
+        The user's labels. Every training set must hold each of them.
+    rng : Generator
+    """
+
+    def __init__(
+        self,
+        members: Sequence[Member],
+        features: Features,
+        codes: Ints,
+        classes: Array,
+        rng: np.random.Generator,
+    ) -> None:
+        self.n_members, self.n_classes = len(members), len(classes)
+        self._classes = classes
+        self._members = [Member(_seeded(estimator, rng), view) for estimator, view in members]
+        self.features = features
+        self._tune(codes)
+        self._start()
+
+    def fit(self, codes: Ints, counts: Ints | None = None, weights: Floats | None = None) -> None:
+        """Fit the members to the rows that have a class code.
+
+        Each argument has one item per row, or is members × rows. `counts` says how often a row
+        occurs. `weights` reaches the members that can weigh rows.
+        """
+        shape = (self.n_members, len(self.features))
+        codes = np.broadcast_to(codes, shape)
+        counts = np.broadcast_to(1 if counts is None else counts, shape)
+        samples = []
+        for member in range(self.n_members):
+            rows = np.flatnonzero((codes[member] != UNLABELED) & (counts[member] > 0))
+            own = None if weights is None else np.broadcast_to(weights, shape)[member, rows]
+            samples.append(Sample(rows, codes[member][rows], counts[member][rows], own))
+        for indices, engine in self._engines:
+            engine.fit(self.features, [samples[index] for index in indices])
+
+    def predict_proba(self, rows: Ints) -> Floats:
+        """Return members × rows × classes for distinct training rows."""
+        if self._own_reader is None:
+            self._own_reader = self._reader(self.features, lasting=False)
+        return self._own_reader(rows)
+
+    def predict(self, rows: Ints) -> Ints:
+        """Return the members' class codes, as members × rows, for distinct training rows."""
+        votes: Ints = self.predict_proba(rows).argmax(axis=2)
+        return votes
+
+    def watch(self, features: Features, *, lasting: bool = True) -> Callable[[], Floats]:
+        """Return a function that gives the current probabilities for other rows.
+
+        Those rows never reach a member's training.
+        """
+        read, rows = self._reader(features, lasting=lasting), np.arange(len(features))
+        return lambda: read(rows)
+
+    def fork(self) -> "Committee":
+        """Return an unfitted committee of the same members, tuned as these are."""
+        twin = copy.copy(self)
+        twin._start()
+        return twin
+
+    def release(self) -> None:
+        """Let go of the training rows. The members can still be watched."""
+        del self.features
+        self._own_reader: Reader | None = None
+
+    def estimators(self) -> list[Any]:
+        """Return the members as fitted scikit-learn classifiers."""
+        fitted: dict[int, Any] = {}
+        for indices, engine in self._engines:
+            fitted.update(zip(indices, engine.estimators(), strict=True))
+        return [fitted[index] for index in range(self.n_members)]
+
+    def _tune(self, codes: Ints) -> None:
+        labeled = np.flatnonzero(codes != UNLABELED)
+        tuned: dict[Hashable, Learner] = {}
+        for index, (estimator, view) in enumerate(self._members):
+            if isinstance(estimator, Learner):
+                check_parameters(estimator)
+                # Equal members would all come to the same result.
+                key = (type(estimator), repr(estimator.get_params()), view)
+                if key not in tuned:
+                    estimator.tune(self.features.numeric(view)[labeled], codes[labeled])
+                self._members[index] = Member(tuned.setdefault(key, estimator), view)
+
+    def _start(self) -> None:
+        """Give each group of members that can share work a new engine."""
+        groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        for index, member in enumerate(self._members):
+            groups[self._kinship(member) or ("alone", index)].append(index)
+        self._engines = [(group, self._engine(kind, group)) for (kind, *_), group in groups.items()]
+        self._own_reader = None
+
+    def _kinship(self, member: Member) -> tuple[Any, ...] | None:
+        estimator, view = member
+        if type(estimator) is ParzenClassifier:
+            return "parzen", view, estimator.bandwidth_
+        # scikit-learn's own search keeps sparse rows sparse.
+        if voting_of(estimator) and (
+            isinstance(estimator, Learner) or not issparse(self.features.data)
+        ):
+            return "neighbors", view, needs_class_lists(estimator)
+        return None
+
+    def _engine(self, kind: str, group: list[int]) -> Engine:
+        estimator, view = self._members[group[0]]
+        if kind == "parzen":
+            return ParzenEngine(len(group), view, self._classes, estimator.bandwidth_)
+        if kind == "neighbors":
+            return NeighborEngine([self._members[i].estimator for i in group], view, self._classes)
+        if isinstance(estimator, Learner):
+            return LearnerEngine(copy.deepcopy(estimator), view, self._classes)
+        return ClassifierEngine(estimator, view, self._classes)
+
+    def _reader(self, features: Features, *, lasting: bool) -> Reader:
+        readers = [(group, e.reader(features, lasting=lasting)) for group, e in self._engines]
+        if len(readers) == 1:
+            return readers[0][1]
+
+        def read(rows: Ints) -> Floats:
+            proba = np.empty((self.n_members, len(rows), self.n_classes))
+            for group, reader in readers:
+                proba[group] = reader(rows)
+            return proba
+
+        return read
+
+
+def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
+    """Clone an estimator and seed whatever in it the user left unseeded."""
+    if isinstance(estimator, type) or not hasattr(estimator, "predict"):
+        raise TypeError(f"A member must be a classifier instance. Got {estimator!r}.")
+    estimator, seed = clone(estimator), int(rng.integers(2**31))
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return estimator.set_params(**dict.fromkeys(unseeded, seed))

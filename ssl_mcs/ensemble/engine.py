@@ -1,0 +1,47 @@
+"""The interface behind a committee: an engine fits and queries some of its members."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.ensemble.features import Features
+
+Reader = Callable[[Ints], Floats]
+"""Gives the members' current probabilities for distinct rows, as members × rows × classes."""
+
+
+class Sample(NamedTuple):
+    """One member's training set: rows in ascending order, with their class codes and counts."""
+
+    rows: Ints
+    codes: Ints
+    counts: Ints
+    weights: Floats | None = None
+
+    def equals(self, other: "Sample | None") -> bool:
+        return other is not None and all(map(np.array_equal, self, other))  # type: ignore[arg-type]
+
+
+class Engine(ABC):
+    """Serves members that can share work."""
+
+    @abstractmethod
+    def fit(self, features: Features, samples: list[Sample]) -> None:
+        """Fit each member to its sample of the rows."""
+
+    @abstractmethod
+    def reader(self, features: Features, *, lasting: bool) -> Reader:
+        """Return a reader of these rows. A lasting one is asked for the same rows every round."""
+
+    @abstractmethod
+    def estimators(self) -> list[Any]:
+        """Return the members as fitted scikit-learn classifiers."""
+
+
+def carried_over(old_rows: Ints, rows: Ints) -> tuple[Array, Array]:
+    """Return the positions, in each, of the rows that both hold."""
+    _, old, new = np.intersect1d(old_rows, rows, assume_unique=True, return_indices=True)
+    return old, new

@@ -1,0 +1,79 @@
+"""Rows as the user gave them, served to each member in the form that it needs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.utils import check_array
+
+from ssl_mcs.arrays import Floats, Ints
+from ssl_mcs.errors import unknown
+from ssl_mcs.learners.base import dense
+
+View = tuple[int, ...] | None
+"""The positions of the columns that a member sees, or None for all."""
+
+
+class Features:
+    """An array, sparse matrix, data frame or sequence of texts.
+
+    Values are checked by the members that use them, so a pipeline may take what others refuse.
+    """
+
+    def __init__(self, X: Any) -> None:
+        if issparse(X):
+            X = X.tocsr()
+        elif _is_text(X):
+            X = np.asarray(X, dtype=object)
+        elif not hasattr(X, "iloc") or X.ndim == 1:
+            X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+        self.data = X
+        self._numeric: dict[View, Floats] = {}
+
+    def __len__(self) -> int:
+        return int(self.data.shape[0])
+
+    @property
+    def n_columns(self) -> int:
+        if self.data.ndim == 1:
+            raise ValueError("Views need columns, but X is a sequence of texts.")
+        return int(self.data.shape[1])
+
+    def view(self, columns: Sequence[Any] | slice | None) -> View:
+        """Resolve column positions, names, a mask or a slice."""
+        if columns is None:
+            return None
+        positions = range(self.n_columns)
+        if isinstance(columns, slice):
+            columns = positions[columns]
+        elif np.asarray(columns).dtype == bool:
+            columns = np.flatnonzero(columns).tolist()
+        if isinstance(columns, str) or not np.ndim(columns) or not len(columns):
+            raise ValueError(f"A view must be a list of at least one column. Got {columns!r}.")
+        names = list(getattr(self.data, "columns", []))
+        for column in columns:
+            if isinstance(column, str) and column not in names:
+                raise ValueError(f"views: {unknown('column', column, map(str, names))}")
+            if not isinstance(column, str) and not -len(positions) <= column < len(positions):
+                raise ValueError(f"views: no column {column}; X has {len(positions)} columns.")
+        return tuple(names.index(c) if isinstance(c, str) else positions[c] for c in columns)
+
+    def take(self, rows: Ints | slice, view: View = None) -> Any:
+        """Return rows in their original container."""
+        part = getattr(self.data, "iloc", self.data)[rows]
+        return part if view is None else getattr(part, "iloc", part)[:, list(view)]
+
+    def numeric(self, view: View = None) -> Floats:
+        """Return all rows as finite floats."""
+        if view not in self._numeric:
+            part = self.take(slice(None), view)
+            self._numeric[view] = dense(
+                check_array(part, accept_sparse=True, dtype=np.float64, input_name="X")
+            )
+        return self._numeric[view]
+
+
+def _is_text(X: Any) -> bool:
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    return is_flat and isinstance(next(iter(X), None), str)

@@ -1,0 +1,102 @@
+"""Nearest-neighbour members that measure each distance once, for all members and rounds."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.ensemble.engine import Engine, Reader, Sample, carried_over
+from ssl_mcs.ensemble.features import Features, View
+from ssl_mcs.ensemble.ledger import Ledger
+from ssl_mcs.learners.knn import NearestNeighborClassifier
+from ssl_mcs.learners.neighbor_votes import Weighting, closeness, votes
+from ssl_mcs.learners.shortlists import References, Shortlists
+
+
+def voting_of(estimator: Any) -> tuple[int, Weighting] | None:
+    """Return a member's k and weighting, or None unless it is a Euclidean neighbour rule."""
+    if type(estimator) is NearestNeighborClassifier:
+        return estimator.k, "laplace"
+    if (
+        type(estimator) is KNeighborsClassifier
+        and (estimator.metric == "euclidean" or (estimator.metric, estimator.p) == ("minkowski", 2))
+        and not estimator.metric_params
+        and estimator.weights in ("uniform", "distance")
+        and isinstance(estimator.n_neighbors, int | np.integer)
+        and estimator.n_neighbors > 0
+    ):
+        return int(estimator.n_neighbors), estimator.weights
+    return None
+
+
+def needs_class_lists(estimator: Any) -> bool:
+    """Tell whether a member grades its confidence by the distance to every class."""
+    return voting_of(estimator) == (1, "laplace")
+
+
+class NeighborEngine(Engine):
+    """Members on one view that all keep a list for each class, or all keep one list."""
+
+    def __init__(self, members: list[Any], view: View, classes: Array) -> None:
+        self._members, self._view = members, view
+        self._voting = [voting for voting in map(voting_of, members) if voting]
+        self._by_class = needs_class_lists(members[0])
+        self.ledger = Ledger(classes)
+        self.n_groups = len(classes) if self._by_class else 1
+
+    def fit(self, features: Features, samples: list[Sample]) -> None:
+        ledger = self.ledger
+        ledger.record(features.numeric(self._view), samples)
+        groups = ledger.codes if self._by_class else np.zeros_like(ledger.codes)
+        self.references = References(ledger.points, groups, ledger.rows)
+        k = min(max(k for k, _ in self._voting), int(ledger.counts.sum(axis=1).max()))
+        # A replica lacks 37% of the rows, so it misses all of eight once in 3,000 times.
+        self.depth = k if ledger.counts.all() else 2 * k + 6
+
+    def reader(self, features: Features, *, lasting: bool) -> Reader:
+        return _NeighborReader(self, features.numeric(self._view))
+
+    def estimators(self) -> list[Any]:
+        return [self.ledger.refit(member, index) for index, member in enumerate(self._members)]
+
+    def probabilities(self, lists: Shortlists, queries: Floats) -> Floats:
+        """Read each member's probabilities off lists that are up to date."""
+        ledger = self.ledger
+        if self._by_class:
+            return closeness(lists, queries, self.references, ledger.counts)
+        return np.stack(
+            [
+                votes(lists, queries, self.references, ledger.codes, counts, *voting)
+                for counts, voting in zip(ledger.counts, self._voting, strict=True)
+            ]
+        )
+
+
+class _NeighborReader:
+    """Keeps the lists of the rows last asked for, and how many entries they have seen."""
+
+    def __init__(self, engine: NeighborEngine, X: Floats) -> None:
+        self._engine, self._X = engine, X
+        self._rows = np.empty(0, np.intp)
+        self._queries = X[:0]
+        self._lists = Shortlists.empty(0, 0, 0)
+        self._seen = 0
+
+    def __call__(self, rows: Ints) -> Floats:
+        engine = self._engine
+        is_known = np.ones(len(rows), bool)
+        depth = self._lists.squares.shape[2]
+        if depth < engine.depth or not np.array_equal(rows, self._rows):
+            lists = Shortlists.empty(len(rows), engine.n_groups, max(depth, engine.depth))
+            is_known[:] = False
+            if depth >= engine.depth:
+                old, new = carried_over(self._rows, rows)
+                for fresh, kept in zip(lists, self._lists, strict=True):
+                    fresh[new] = kept[old]
+                is_known[new] = True
+            self._rows, self._queries, self._lists = rows.copy(), self._X[rows], lists
+        self._lists.absorb(self._queries, np.flatnonzero(is_known), engine.references, self._seen)
+        self._lists.absorb(self._queries, np.flatnonzero(~is_known), engine.references)
+        self._seen = len(engine.ledger)
+        return engine.probabilities(self._lists, self._queries)

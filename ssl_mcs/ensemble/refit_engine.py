@@ -1,0 +1,88 @@
+"""Members that share nothing, and are fitted again whenever their training set changes."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.ensemble.engine import Engine, Reader, Sample
+from ssl_mcs.ensemble.features import Features, View
+from ssl_mcs.learners.base import softmax
+
+
+class _SingleMemberEngine(Engine):
+    """Skips a fit or a prediction that would repeat the last one."""
+
+    def __init__(self, member: Any, view: View, classes: Array) -> None:
+        self._member, self._view, self._classes = member, view, classes
+        self._sample: Sample | None = None
+
+    def fit(self, features: Features, samples: list[Sample]) -> None:
+        (sample,) = samples
+        if not sample.equals(self._sample):
+            self._fit(features, sample)
+            self._sample = sample
+
+    def reader(self, features: Features, *, lasting: bool) -> Reader:
+        last: tuple[Sample | None, Ints, Floats] | None = None
+
+        def read(rows: Ints) -> Floats:
+            nonlocal last
+            if last is None or last[0] is not self._sample or not np.array_equal(last[1], rows):
+                last = self._sample, rows.copy(), self._predict(features, rows)[None]
+            return last[2]
+
+        return read
+
+    def estimators(self) -> list[Any]:
+        return [self._member]
+
+    @abstractmethod
+    def _fit(self, features: Features, sample: Sample) -> None: ...
+
+    @abstractmethod
+    def _predict(self, features: Features, rows: Ints) -> Floats: ...
+
+
+class LearnerEngine(_SingleMemberEngine):
+    """A built-in learner, already tuned, which takes counts and skips validation."""
+
+    def _fit(self, features: Features, sample: Sample) -> None:
+        X = features.numeric(self._view)[sample.rows]
+        counts = sample.counts if sample.weights is None else sample.counts * sample.weights
+        self._member.learn(X, sample.codes, counts)
+        self._member.classes_, self._member.n_features_in_ = self._classes, X.shape[1]
+
+    def _predict(self, features: Features, rows: Ints) -> Floats:
+        proba: Floats = self._member.posterior(features.numeric(self._view)[rows])
+        return proba
+
+
+class ClassifierEngine(_SingleMemberEngine):
+    """Any scikit-learn classifier. It sees the user's own containers and labels."""
+
+    def _fit(self, features: Features, sample: Sample) -> None:
+        member = clone(self._member)
+        copies = np.repeat(np.arange(len(sample.rows)), sample.counts)
+        weighting = {}
+        if sample.weights is not None and has_fit_parameter(member, "sample_weight"):
+            weighting["sample_weight"] = sample.weights[copies]
+        X = features.take(sample.rows[copies], self._view)
+        with config_context(skip_parameter_validation=self._sample is not None):
+            self._member = member.fit(X, self._classes[sample.codes[copies]], **weighting)
+
+    def _predict(self, features: Features, rows: Ints) -> Floats:
+        member, X = self._member, features.take(rows, self._view)
+        if hasattr(member, "predict_proba"):
+            return np.asarray(member.predict_proba(X), np.float64)
+        is_chosen = np.asarray(member.predict(X))[:, None] == self._classes
+        if not hasattr(member, "decision_function"):
+            return np.asarray(is_chosen, np.float64)
+        # The member's own decision, graded by its largest margin, whatever that array's layout.
+        margins = np.reshape(member.decision_function(X), (len(rows), -1))
+        top = np.abs(margins[:, 0]) if margins.shape[1] == 1 else margins.max(axis=1)
+        return softmax(is_chosen * np.logaddexp(1e-6, top)[:, None])

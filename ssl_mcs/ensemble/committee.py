@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import clone
 
-from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.engine import Engine, Reader, Sample
 from ssl_mcs.ensemble.features import Features, View
 from ssl_mcs.ensemble.neighbor_engine import NeighborEngine, needs_class_lists, voting_of
@@ -19,12 +19,18 @@ from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import check_parameters
 from ssl_mcs.learners.parzen import ParzenClassifier
 
+_SCORES_PER_BLOCK = 2**24
+
 
 class Member(NamedTuple):
-    """An unfitted classifier and the columns that it sees."""
+    """An unfitted classifier and the columns that it sees.
+
+    A semi-supervised member also gets the unlabelled rows, and class codes in place of labels.
+    """
 
     estimator: Any
     view: View = None
+    is_semi_supervised: bool = False
 
 
 class Committee:
@@ -55,9 +61,12 @@ class Committee:
         classes: Array,
         rng: np.random.Generator,
     ) -> None:
+        if not members:
+            raise ValueError("An ensemble needs at least one member.")
         self.n_members, self.n_classes = len(members), len(classes)
+        self.rows_per_block = _SCORES_PER_BLOCK // (max(len(members), 8) * len(classes))
         self._classes = classes
-        self._members = [Member(_seeded(estimator, rng), view) for estimator, view in members]
+        self._members = [m._replace(estimator=_seeded(m.estimator, rng)) for m in members]
         self.features = features
         self._tune(codes)
         self._start()
@@ -73,7 +82,8 @@ class Committee:
         counts = np.broadcast_to(1 if counts is None else counts, shape)
         samples = []
         for member in range(self.n_members):
-            rows = np.flatnonzero((codes[member] != UNLABELED) & (counts[member] > 0))
+            is_usable = (codes[member] != UNLABELED) | self._members[member].is_semi_supervised
+            rows = np.flatnonzero(is_usable & (counts[member] > 0))
             own = None if weights is None else np.broadcast_to(weights, shape)[member, rows]
             samples.append(Sample(rows, codes[member][rows], counts[member][rows], own))
         for indices, engine in self._engines:
@@ -85,10 +95,25 @@ class Committee:
             self._own_reader = self._reader(self.features, lasting=False)
         return self._own_reader(rows)
 
+    def decide(
+        self, rows: Ints, rule: Callable[[Floats], Floats] | None = None
+    ) -> tuple[Ints, Floats]:
+        """Return each member's class codes and confidences, as members × rows, in bounded memory.
+
+        With a `rule`, the combined ensemble answers as if it were the only member.
+        """
+        shape = (1 if rule else self.n_members, len(rows))
+        codes, confidences = np.empty(shape, np.intp), np.empty(shape)
+        for part in blocks(len(rows), self.rows_per_block):
+            proba = self.predict_proba(rows[part])
+            proba = rule(proba)[None] if rule else proba
+            codes[:, part] = proba.argmax(axis=2)
+            confidences[:, part] = np.take_along_axis(proba, codes[:, part, None], 2)[..., 0]
+        return codes, confidences
+
     def predict(self, rows: Ints) -> Ints:
         """Return the members' class codes, as members × rows, for distinct training rows."""
-        votes: Ints = self.predict_proba(rows).argmax(axis=2)
-        return votes
+        return self.decide(rows)[0]
 
     def watch(self, features: Features, *, lasting: bool = True) -> Callable[[], Floats]:
         """Return a function that gives the current probabilities for other rows.
@@ -119,14 +144,15 @@ class Committee:
     def _tune(self, codes: Ints) -> None:
         labeled = np.flatnonzero(codes != UNLABELED)
         tuned: dict[Hashable, Learner] = {}
-        for index, (estimator, view) in enumerate(self._members):
+        for index, member in enumerate(self._members):
+            estimator, view, _ = member
             if isinstance(estimator, Learner):
                 check_parameters(estimator)
                 # Equal members would all come to the same result.
                 key = (type(estimator), repr(estimator.get_params()), view)
                 if key not in tuned:
                     estimator.tune(self.features.numeric(view)[labeled], codes[labeled])
-                self._members[index] = Member(tuned.setdefault(key, estimator), view)
+                self._members[index] = member._replace(estimator=tuned.setdefault(key, estimator))
 
     def _start(self) -> None:
         """Give each group of members that can share work a new engine."""
@@ -137,7 +163,9 @@ class Committee:
         self._own_reader = None
 
     def _kinship(self, member: Member) -> tuple[Any, ...] | None:
-        estimator, view = member
+        estimator, view, is_semi_supervised = member
+        if is_semi_supervised:
+            return None
         if type(estimator) is ParzenClassifier:
             return "parzen", view, estimator.bandwidth_
         # scikit-learn's own search keeps sparse rows sparse.
@@ -148,14 +176,15 @@ class Committee:
         return None
 
     def _engine(self, kind: str, group: list[int]) -> Engine:
-        estimator, view = self._members[group[0]]
+        estimator, view, is_semi_supervised = self._members[group[0]]
         if kind == "parzen":
             return ParzenEngine(len(group), view, self._classes, estimator.bandwidth_)
         if kind == "neighbors":
             return NeighborEngine([self._members[i].estimator for i in group], view, self._classes)
         if isinstance(estimator, Learner):
             return LearnerEngine(copy.deepcopy(estimator), view, self._classes)
-        return ClassifierEngine(estimator, view, self._classes)
+        labels = np.arange(self.n_classes) if is_semi_supervised else self._classes
+        return ClassifierEngine(estimator, view, labels)
 
     def _reader(self, features: Features, *, lasting: bool) -> Reader:
         readers = [(group, e.reader(features, lasting=lasting)) for group, e in self._engines]

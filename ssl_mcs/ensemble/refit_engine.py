@@ -4,11 +4,13 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.ensemble.engine import Engine, Reader, Sample
 from ssl_mcs.ensemble.features import Features, View
 from ssl_mcs.learners.base import softmax
@@ -71,14 +73,18 @@ class ClassifierEngine(_SingleMemberEngine):
         weighting = {}
         if sample.weights is not None and has_fit_parameter(member, "sample_weight"):
             weighting["sample_weight"] = sample.weights[copies]
-        X = features.take(sample.rows[copies], self._view)
+        X, codes = self._take(features, sample.rows[copies]), sample.codes[copies]
+        # Only a semi-supervised member gets unlabelled rows, and its labels are the codes.
+        y = codes if (codes == UNLABELED).any() else self._classes[codes]
         with config_context(skip_parameter_validation=self._sample is not None):
-            self._member = member.fit(X, self._classes[sample.codes[copies]], **weighting)
+            self._member = member.fit(X, y, **weighting)
 
     def _predict(self, features: Features, rows: Ints) -> Floats:
-        member, X = self._member, features.take(rows, self._view)
+        member, X = self._member, self._take(features, rows)
         if hasattr(member, "predict_proba"):
-            return np.asarray(member.predict_proba(X), np.float64)
+            proba = np.asarray(member.predict_proba(X), np.float64)
+            # A kernel that vanishes far from all rows gives 0 / 0, which is no opinion.
+            return np.where(np.isnan(proba), 1 / len(self._classes), proba)
         is_chosen = np.asarray(member.predict(X))[:, None] == self._classes
         if not hasattr(member, "decision_function"):
             return np.asarray(is_chosen, np.float64)
@@ -86,3 +92,7 @@ class ClassifierEngine(_SingleMemberEngine):
         margins = np.reshape(member.decision_function(X), (len(rows), -1))
         top = np.abs(margins[:, 0]) if margins.shape[1] == 1 else margins.max(axis=1)
         return softmax(is_chosen * np.logaddexp(1e-6, top)[:, None])
+
+    def _take(self, features: Features, rows: Ints) -> Any:
+        X = features.take(rows, self._view)
+        return X.toarray() if issparse(X) and not get_tags(self._member).input_tags.sparse else X

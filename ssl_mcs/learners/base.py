@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numba
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -97,6 +97,12 @@ class Scaling(NamedTuple):
 def dense(X: Any) -> Floats:
     """Return validated rows as the one array type that compiled loops are built for."""
     return np.require(X.toarray() if issparse(X) else X, np.float64, ["C", "W"])
+
+
+def class_means(X: Floats, codes: Ints, counts: Array) -> Floats:
+    """Return each class's weighted mean, as classes × columns."""
+    shares = counts / np.bincount(codes, counts)[codes]
+    return cast(Floats, csc_array((shares, codes, np.arange(len(X) + 1))) @ X)
 
 
 def softmax(scores: Floats) -> Floats:

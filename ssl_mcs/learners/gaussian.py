@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, softmax
+from ssl_mcs.learners.base import Learner, Scaling, class_means, softmax
 from ssl_mcs.learners.parameters import Positive
 
 
@@ -39,8 +39,7 @@ class GaussianClassifier(Learner):
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         X = self.scaling_(X)
         sizes = np.bincount(codes, counts)
-        shares = (codes == np.arange(len(sizes))[:, None]) * (counts / sizes[codes])
-        self.means_ = shares @ X
+        self.means_ = class_means(X, codes, counts)
         residuals = (X - self.means_[codes]) * np.sqrt(counts)[:, None]
         self.offsets_ = np.log(sizes / sizes.sum())
         if self.covariance == "pooled":

@@ -13,10 +13,9 @@ from ssl_mcs.learners.base import squared_distances
 from ssl_mcs.learners.dag_svm import DagSVC, Machines, rbf, scale_gamma, walk_dag
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_search import Genome, evolve
-from ssl_mcs.learners.parameters import Count, Positive, Seed, generator
+from ssl_mcs.learners.parameters import Count, Folds, Positive, Seed, generator
 
 Range = Annotated[Sequence[Positive], Field(min_length=2, max_length=2)]
-Folds = Annotated[int, Field(ge=2)]
 
 _LEVELS = 32
 _TUNING_ROWS = 1500

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from sklearn.utils import check_random_state
 
 Count = Annotated[int, Field(ge=1)]
+Folds = Annotated[int, Field(ge=2)]
 Rounds = Annotated[int, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]

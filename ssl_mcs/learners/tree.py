@@ -1,0 +1,61 @@
+"""A decision tree that is indifferent to the features' units."""
+
+from typing import Literal
+
+import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeClassifier
+
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.learners.base import Learner, Scaling
+from ssl_mcs.learners.parameters import Count, Seed, generator
+
+
+class TreeClassifier(Learner):
+    """scikit-learn's decision tree on standardised features.
+
+    That tree works in single precision, which loses features that are tiny or far from zero.
+
+    Parameters
+    ----------
+    max_features : {"sqrt", "log2"} or None, default=None
+        How many features, drawn at random, each split may choose from. None is all.
+    min_samples_leaf : int, default=1
+        The fewest distinct rows in a leaf.
+    random_state : int, RandomState or None, default=None
+        Seeds the draws, and settles ties between splits.
+
+    Examples
+    --------
+    >>> TreeClassifier().fit([[1e9], [1e9 + 1]], ["a", "b"]).predict([[1e9 + 1]]).tolist()
+    ['b']
+    """
+
+    def __init__(
+        self,
+        max_features: Literal["sqrt", "log2"] | None = None,
+        min_samples_leaf: Count = 1,
+        random_state: Seed = None,
+    ) -> None:
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.random_state = random_state
+
+    def tune(self, X: Floats, codes: Ints) -> None:
+        self.scaling_ = Scaling.of(X)
+        self._seed = int(generator(self.random_state).integers(2**31))
+
+    def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
+        tree = DecisionTreeClassifier(**{**self.get_params(), "random_state": self._seed})
+        with config_context(skip_parameter_validation=True):
+            tree.fit(single(self.scaling_(X)), codes, counts.astype(float), check_input=False)
+        self.tree_ = tree.tree_
+
+    def posterior(self, X: Floats) -> Floats:
+        shares: Floats = self.tree_.predict(single(self.scaling_(X)))
+        return shares
+
+
+def single(X: Floats) -> Array:
+    """Return standardised rows in the single precision that scikit-learn's trees take."""
+    return np.clip(X, -1e30, 1e30).astype(np.float32)

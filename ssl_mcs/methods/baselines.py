@@ -1,0 +1,47 @@
+"""Classifiers from elsewhere, run as methods so that they can be compared with ours."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ssl_mcs.arrays import UNLABELED, Ints
+from ssl_mcs.ensemble.committee import Committee, Member
+from ssl_mcs.ensemble.features import Features
+from ssl_mcs.learners.parameters import Seed
+from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.methods.labels import Marker
+
+
+class SupervisedBaseline(SemiSupervisedEnsemble):
+    """Any classifier, fitted once to the labelled rows."""
+
+    def __init__(
+        self, estimator: Any, *, unlabeled: Marker = "auto", random_state: Seed = None
+    ) -> None:
+        self.estimator = estimator
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _estimators(self) -> list[Any]:
+        return [self.estimator]
+
+    def _rounds(
+        self, committee: Committee, codes: Ints, rng: np.random.Generator
+    ) -> Iterator[Ints]:
+        committee.fit(codes, (codes != UNLABELED).astype(np.intp))
+        yield codes
+
+
+class SemiSupervisedBaseline(SupervisedBaseline):
+    """A classifier that takes -1 as unlabelled. Round 0 has the labelled rows; round 1 has all."""
+
+    def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
+        return [Member(self.estimator, is_semi_supervised=True)]
+
+    def _rounds(
+        self, committee: Committee, codes: Ints, rng: np.random.Generator
+    ) -> Iterator[Ints]:
+        yield from super()._rounds(committee, codes, rng)
+        committee.fit(codes)
+        yield codes

@@ -1,0 +1,113 @@
+"""Co-forest."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.ensemble import rules
+from ssl_mcs.ensemble.bootstrap import stratified_replicas
+from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs.learners import TreeClassifier
+from ssl_mcs.learners.parameters import Count, Seed, Share
+from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.methods.labels import Marker
+
+
+class CoForestClassifier(SemiSupervisedEnsemble):
+    """Co-forest: each random tree learns from the rows on which the other trees are confident.
+
+    A tree takes those rows, weighted by that confidence, only while the others' out-of-bag error
+    falls, and only so much weight that the expected weight of wrong labels falls too.
+
+    Departures from the paper: a tree keeps its first, stratified replica of the labelled rows, so
+    that the out-of-bag error stays honest in later rounds; and the mean probability breaks ties.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        By default a tree that tries log2 of the features at each split.
+    n_estimators : int, default=6
+        The number of trees.
+    threshold : float, default=0.75
+        The share of the other trees that must be exceeded by those that agree on a row.
+    unlabeled, random_state
+        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+
+    References
+    ----------
+    Li and Zhou (2007). Improve computer-aided diagnosis with machine learning techniques using
+    undiagnosed samples.
+
+    Examples
+    --------
+    >>> CoForestClassifier().fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
+    array([0, 0, 1, 1])
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: Annotated[Count, Field(ge=2)] = 6,
+        threshold: Share = 0.75,
+        unlabeled: Marker = "auto",
+        random_state: Seed = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.threshold = threshold
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _estimators(self) -> list[Any]:
+        tree = TreeClassifier(max_features="log2") if self.estimator is None else self.estimator
+        return [tree] * self.n_estimators
+
+    def combine(self, proba: Floats) -> Floats:
+        return rules.vote(proba)
+
+    def _rounds(
+        self, committee: Committee, codes: Ints, rng: np.random.Generator
+    ) -> Iterator[Ints]:
+        n_trees, n_classes = committee.n_members, committee.n_classes
+        labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
+        held, counts = np.tile(codes, (n_trees, 1)), stratified_replicas(codes, n_trees, rng)
+        counts[:, unlabeled] = 1
+        weights, is_out_of_bag = np.ones(held.shape), counts[:, labeled] == 0
+        errors, totals = np.full(n_trees, 0.5), np.full(n_trees, min(len(unlabeled) / 10, 100))
+        has_changed = True
+        while has_changed:
+            committee.fit(held, counts, weights)
+            yield held
+            votes, has_changed = committee.predict(np.arange(len(codes))), False
+            for tree in range(n_trees):
+                others, may_judge = np.delete(votes, tree, 0), np.delete(is_out_of_bag, tree, 0)
+                error = out_of_bag_error(others[:, labeled], may_judge, codes[labeled])
+                if error >= errors[tree]:
+                    continue
+                budget = errors[tree] * totals[tree] / error if error else np.inf
+                # No row weighs less than one vote, so the budget runs out within this many.
+                rows = rng.permutation(unlabeled)[: int(min(budget * n_trees, len(unlabeled)))]
+                labels, shares = majority(others[:, rows], n_classes)
+                is_taken = (shares.cumsum() < budget) & (shares > self.threshold)
+                if is_taken.any():
+                    held[tree] = codes
+                    held[tree, rows[is_taken]] = labels[is_taken]
+                    weights[tree, rows] = shares
+                    errors[tree], totals[tree], has_changed = error, shares[is_taken].sum(), True
+
+
+def majority(votes: Ints, n_classes: int) -> tuple[Ints, Floats]:
+    """Return each row's most voted class, and its share of the votes."""
+    tally = rules.tally(votes, n_classes)
+    return tally.argmax(axis=1), tally.max(axis=1) / len(votes)
+
+
+def out_of_bag_error(votes: Ints, may_judge: Array, truth: Ints) -> float:
+    """Return the error of the majority among the trees that did not train on each row."""
+    is_judged = may_judge.any(axis=0)
+    verdicts = rules.tally(votes, truth.max() + 1, may_judge).argmax(axis=1)
+    return float(np.mean((verdicts != truth)[is_judged])) if is_judged.any() else 1.0

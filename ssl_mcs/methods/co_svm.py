@@ -1,0 +1,141 @@
+"""Chen, Pan and Chen's co-training SVM."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+
+from ssl_mcs.arrays import UNLABELED, Floats, Ints
+from ssl_mcs.ensemble.committee import Committee, Member
+from ssl_mcs.ensemble.features import Features
+from ssl_mcs.learners import DagSVC, GeneticSVC
+from ssl_mcs.learners.folds import held_out_sets, stratified_sample
+from ssl_mcs.learners.genetic_svm import Range
+from ssl_mcs.learners.parameters import Folds, Positive, Rounds, Seed
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, with_views
+from ssl_mcs.methods.labels import Marker
+
+_TRIAL_ROWS = 1500
+
+
+class CoTrainingSVC(SemiSupervisedEnsemble):
+    """CO-SVM: a default SVM (h1) and a genetically tuned one (h2) label the rows they agree on.
+
+    The better of the two predicts. The paper does not say how it is judged. Here the same rounds
+    also run with folds of the true labels held out, on at most 1,500 labelled and as many
+    unlabelled rows, and h1 is kept only if it gets more of them right. The genetic search runs
+    once, on the true labels.
+
+    Parameters
+    ----------
+    C, gamma
+        The parameters of h1, a `DagSVC`. The paper's are 1 and 1.
+    C_range, gamma_range
+        The limits of the search for h2, a `GeneticSVC`.
+    views : pair, default=None
+        The columns of h1 and of h2. By default both see all.
+    max_iter : int, default=10
+        The most rounds. They also end when the two agree on no new row.
+    cv : int, default=3
+        Folds, for the search and for the choice.
+    unlabeled, random_state
+        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+
+    Attributes
+    ----------
+    held_out_hits_ : ndarray of shape (2,)
+        How many held-out rows h1 and h2 got right.
+    best_index_ : int
+        0 if h1 predicts, and 1 if h2 does.
+
+    References
+    ----------
+    Chen, Pan and Chen (2017). Development of co-training support vector machine model for
+    semi-supervised classification.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, 0, -1, -1, 1, 1]
+    >>> CoTrainingSVC(random_state=0).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
+    """
+
+    def __init__(
+        self,
+        *,
+        C: Positive = 1.0,
+        gamma: Positive | Literal["scale"] = "scale",
+        C_range: Range = (0.1, 100),
+        gamma_range: Range | None = None,
+        views: Sequence[Any] | np.ndarray | None = None,
+        max_iter: Rounds = 10,
+        cv: Folds = 3,
+        unlabeled: Marker = "auto",
+        random_state: Seed = None,
+    ) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.C_range = C_range
+        self.gamma_range = gamma_range
+        self.views = views
+        self.max_iter = max_iter
+        self.cv = cv
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _estimators(self) -> list[Any]:
+        tuned = GeneticSVC(
+            self.C_range, self.gamma_range, cv=self.cv, random_state=self.random_state
+        )
+        return [DagSVC(self.C, self.gamma), tuned]
+
+    def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
+        return with_views(self._estimators(), self.views, features)
+
+    def combine(self, proba: Floats) -> Floats:
+        best: Floats = proba[self.best_index_]
+        return best
+
+    def _rounds(
+        self, committee: Committee, codes: Ints, rng: np.random.Generator
+    ) -> Iterator[Ints]:
+        labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
+        labeled = labeled[stratified_sample(codes[labeled], _TRIAL_ROWS, rng)]
+        folds = [labeled[fold] for fold in held_out_sets(codes[labeled], self.cv, rng)]
+        some_unlabeled = rng.permutation(unlabeled)[:_TRIAL_ROWS]
+        trials = [
+            _trial(committee.fork(), codes, np.setdiff1d(labeled, fold), fold, some_unlabeled)
+            for fold in folds
+        ]
+        hits = np.zeros((len(trials), 2), np.intp)
+        for grown in islice(label_agreed_rows(committee, codes, unlabeled), self.max_iter + 1):
+            for index, trial in enumerate(trials):
+                hits[index] = next(trial, hits[index])
+            self.held_out_hits_ = hits.sum(axis=0)
+            self.best_index_ = int(self.held_out_hits_[1] >= self.held_out_hits_[0])
+            yield grown
+
+
+def label_agreed_rows(committee: Committee, codes: Ints, unlabeled: Ints) -> Iterator[Ints]:
+    """Fit both members, label the rows on which they agree, and repeat while there are any."""
+    codes = codes.copy()
+    while True:
+        committee.fit(codes)
+        yield codes
+        first, second = committee.predict(unlabeled)
+        agree = first == second
+        if not agree.any():
+            return
+        codes[unlabeled[agree]] = first[agree]
+        unlabeled = unlabeled[~agree]
+
+
+def _trial(
+    committee: Committee, truth: Ints, labeled: Ints, held_out: Ints, unlabeled: Ints
+) -> Iterator[Ints]:
+    """Yield each member's hits on the held-out rows, round by round."""
+    codes = np.full(len(truth), UNLABELED)
+    codes[labeled] = truth[labeled]
+    for _ in label_agreed_rows(committee, codes, unlabeled):
+        yield np.sum(committee.predict(held_out) == truth[held_out], axis=1)

@@ -1,0 +1,91 @@
+"""Tri-training."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ssl_mcs.arrays import UNLABELED, Floats, Ints
+from ssl_mcs.ensemble import rules
+from ssl_mcs.ensemble.bootstrap import stratified_replicas
+from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs.learners import TreeClassifier
+from ssl_mcs.learners.parameters import Seed
+from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.methods.labels import Marker
+
+_TEACHERS = ((1, 2), (0, 2), (0, 1))
+
+
+class TriTrainingClassifier(SemiSupervisedEnsemble):
+    """Tri-training: each of three members learns from the rows on which the other two agree.
+
+    A member takes those rows only while its teachers' joint error on the labelled rows falls, and
+    only so many that the expected number of wrong labels falls too. Prediction is by majority vote.
+
+    Departures from the paper: the first replicas are stratified, and the mean probability breaks a
+    three-way tie.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        By default a decision tree.
+    unlabeled, random_state
+        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+
+    References
+    ----------
+    Zhou and Li (2005). Tri-training: exploiting unlabeled data using three classifiers.
+
+    Examples
+    --------
+    >>> TriTrainingClassifier().fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
+    array([0, 0, 1, 1])
+    """
+
+    def __init__(
+        self, estimator: Any = None, *, unlabeled: Marker = "auto", random_state: Seed = None
+    ) -> None:
+        self.estimator = estimator
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _estimators(self) -> list[Any]:
+        return [TreeClassifier() if self.estimator is None else self.estimator] * 3
+
+    def combine(self, proba: Floats) -> Floats:
+        return rules.vote(proba)
+
+    def _rounds(
+        self, committee: Committee, codes: Ints, rng: np.random.Generator
+    ) -> Iterator[Ints]:
+        is_labeled = codes != UNLABELED
+        held, counts = np.tile(codes, (3, 1)), stratified_replicas(codes, 3, rng)
+        errors, sizes = [Fraction(1, 2)] * 3, [0] * 3
+        has_changed = True
+        while has_changed:
+            committee.fit(held, counts)
+            yield held
+            votes, has_changed = committee.predict(np.arange(len(codes))), False
+            for member, (first, second) in enumerate(_TEACHERS):
+                agree = votes[first] == votes[second]
+                judged = agree & is_labeled
+                n_wrong, n_judged = int(np.sum(judged & (votes[first] != codes))), int(judged.sum())
+                error = Fraction(n_wrong, n_judged) if n_judged else Fraction(1)
+                offered = np.flatnonzero(agree & ~is_labeled)
+                if size := rows_to_take(len(offered), error, errors[member], sizes[member]):
+                    rows = rng.choice(offered, size, replace=False)
+                    held[member], counts[member] = codes, 1
+                    held[member, rows] = votes[first, rows]
+                    errors[member], sizes[member], has_changed = error, size, True
+
+
+def rows_to_take(n_offered: int, error: Fraction, last_error: Fraction, last_size: int) -> int:
+    """Return the most rows, more than last time, that hold fewer expected errors; or else 0."""
+    if error >= last_error:
+        return 0
+    last_size = last_size or math.floor(error / (last_error - error) + 1)
+    size = min(n_offered, math.ceil(last_error * last_size / error - 1)) if error else n_offered
+    return size if size > last_size else 0

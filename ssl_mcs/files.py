@@ -9,8 +9,24 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 CONFIGS = _ROOT / "configs"
 DATA = _ROOT / "data"
+REPORT = "report"
 
 TEMPORARY_FILES = ".ssl-mcs-*.tmp"
+
+
+def bundled_configs() -> list[str]:
+    """Return the names of the configs that ship with the package."""
+    return sorted(path.stem for path in CONFIGS.glob("*.yaml"))
+
+
+def bundled_datasets() -> list[str]:
+    """Return the names of the data sets that ship with the package, or that it generates."""
+    return sorted(["gaussian", *(path.stem for path in DATA.glob("*.csv"))])
+
+
+def bundled_papers() -> list[str]:
+    """Return the names of the papers whose figures ship with the package."""
+    return sorted(path.stem for path in (DATA / "published").glob("*.csv"))
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -114,11 +114,12 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
 
     def predict_proba(self, X: Any) -> Floats:
         """Return class probabilities, in the order of `classes_`."""
-        features = self._query(X)
-        parts = list(blocks(len(features), min(_PREDICTION_BLOCK, self._committee.rows_per_block)))
-        pieces = [features] if len(parts) == 1 else (Features(features.take(p)) for p in parts)
-        readers = (self._committee.watch(piece, lasting=False) for piece in pieces)
-        return np.concatenate([self.combine(read()) for read in readers])
+        return np.concatenate([self.combine(proba) for proba in self._member_proba(X)])
+
+    def member_votes(self, X: Any) -> Array:
+        """Return each member's prediction, as members × rows."""
+        votes = np.concatenate([proba.argmax(axis=2) for proba in self._member_proba(X)], axis=1)
+        return cast(Array, self.classes_[votes])
 
     def predict(self, X: Any) -> Array:
         """Return the most probable class; a tie goes to the first in `classes_`."""
@@ -140,6 +141,14 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
     def estimators_(self) -> list[Any]:
         check_is_fitted(self)
         return self._committee.estimators()
+
+    def _member_proba(self, X: Any) -> Iterator[Floats]:
+        """Yield the members' probabilities for one block of rows after another."""
+        features = self._query(X)
+        size = min(_PREDICTION_BLOCK, self._committee.rows_per_block)
+        for part in blocks(len(features), size):
+            block = features if len(features) <= size else Features(features.take(part))
+            yield self._committee.watch(block, lasting=False)()
 
     def _query(self, X: Any) -> Features:
         check_is_fitted(self)

@@ -1,0 +1,88 @@
+"""From a file, or a bundled data set's name, to a data set."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ssl_mcs.arrays import Array
+from ssl_mcs.datasets.classes import DROPPED, read_classes
+from ssl_mcs.datasets.columns import Feature, read_features
+from ssl_mcs.datasets.dataset import Dataset
+from ssl_mcs.datasets.gaussian import draw_gaussian
+from ssl_mcs.datasets.options import Source
+from ssl_mcs.datasets.table import Column, Table, read_table
+from ssl_mcs.errors import InputError, listing, unknown
+from ssl_mcs.files import DATA, bundled_datasets
+
+_OWN_SPLIT = "split"
+
+
+class Loaded(NamedTuple):
+    """A data set, with the table that it came from and the fate of each column."""
+
+    dataset: Dataset
+    table: Table
+    features: list[Feature]
+
+
+def load_bundled(source: Source, split_column: str | None = None) -> Dataset:
+    """Load a data set that ships with the package, with its own split if it has one."""
+    if source.name not in bundled_datasets():
+        raise InputError(unknown("data set", source.name, bundled_datasets()))
+    if source.name != "gaussian":
+        path = DATA / f"{source.name}.csv"
+        return load_file(path, source, split_column, is_bundled=True).dataset
+    if extra := source.model_fields_set & set(Source.model_fields) - {"name", "standardise"}:
+        raise InputError(f"gaussian is generated, so {listing(sorted(extra))} cannot apply.")
+    X, codes = draw_gaussian()
+    names = [f"x{column + 1}" for column in range(X.shape[1])]
+    is_categorical = np.zeros(len(names), bool)
+    return Dataset(X, names, is_categorical, codes, ["1", "2"], None, bool(source.standardise))
+
+
+def load_file(
+    path: Path, source: Source, split_column: str | None = None, *, is_bundled: bool = False
+) -> Loaded:
+    """Load a table. Any error names the file."""
+    try:
+        table = read_table(path, source)
+        if is_bundled and _OWN_SPLIT in table.columns:
+            split_column = split_column or _OWN_SPLIT
+        standardise = not is_bundled if source.standardise is None else source.standardise
+        return _assemble(table, source, split_column, standardise)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _assemble(table: Table, source: Source, split_column: str | None, standardise: bool) -> Loaded:
+    target = table.find(source.target)
+    split_column = None if split_column is None else table.find(split_column)
+    is_exact = target in map(table.find, source.columns)
+    classes, codes = read_classes(table.columns[target], source, is_exact=is_exact)
+    ignored = [table.find(name) for name in source.ignore]
+    wanted = table.columns if source.features is None else map(table.find, source.features)
+    names = [name for name in wanted if name not in (target, split_column, *ignored)]
+    features = read_features(table, names, source) + [Feature(name, "ignored") for name in ignored]
+    used = [feature for feature in features if feature.values is not None]
+    if not used:
+        reasons = listing(f"{name} ({kind})" for name, kind, _ in features)
+        raise InputError(f"has no column to learn from. Left out: {reasons}.")
+    kept = codes != DROPPED
+    dataset = Dataset(
+        np.column_stack([feature.values[kept] for feature in used if feature.values is not None]),
+        [feature.name for feature in used],
+        np.array([feature.kind == "categorical" for feature in used]),
+        codes[kept],
+        classes,
+        None if split_column is None else _test_rows(table.columns[split_column])[kept],
+        standardise,
+    )
+    return Loaded(dataset, table, features)
+
+
+def _test_rows(column: Column) -> Array:
+    words = column.texts.str.lower()
+    if (is_other := ~words.isin(["train", "test"])).any():
+        raise InputError(f"{column.cite(is_other)}. A split column holds only train and test.")
+    return np.asarray(words == "test")[column.which]

@@ -1,0 +1,31 @@
+"""What a user can say about a table, in a config or on the command line."""
+
+from typing import Literal
+
+from ssl_mcs.schema import Section
+
+Kind = Literal["numeric", "categorical", "boolean", "date", "date-dmy", "date-mdy"]
+
+
+class TableOptions(Section):
+    """How to read a table. Each option settles something that the file may leave ambiguous."""
+
+    target: str = "class"
+    ignore: list[str] = []
+    columns: dict[str, Kind] = {}
+    blank: list[str] = []
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+class Source(TableOptions):
+    """A data set in a config: a bundled one by name, or a file, and what to keep of it."""
+
+    name: str | None = None
+    file: str | None = None
+    about: str | None = None
+    features: list[str] | None = None
+    drop_classes: list[str] = []
+    merge_classes: dict[str, list[str]] = {}
+    standardise: bool | None = None

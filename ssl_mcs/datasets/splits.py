@@ -1,0 +1,72 @@
+"""Stratified splits into labelled, unlabelled and test rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssl_mcs.arrays import UNLABELED, Ints
+from ssl_mcs.datasets.dataset import Dataset
+from ssl_mcs.errors import InputError
+
+Amount = int | float
+"""A whole number is a count of rows, and a fraction a share."""
+
+_LEAST_PER_CLASS = 2
+
+
+class Split(NamedTuple):
+    """Rows of a data set. `labelled` are among `train`; the rest of those are U."""
+
+    train: Ints
+    labelled: Ints
+    test: Ints
+
+
+def draw_split(dataset: Dataset, test: Amount | None, labelled: Amount, seed: int) -> Split:
+    """Draw a split, with the data set's own test rows if `test` is None.
+
+    Rows that have no label always train and are never scored. With one seed, the test rows are the
+    same whatever is `labelled`.
+    """
+    rng, codes = np.random.default_rng(seed), dataset.codes
+    known = rng.permutation(np.flatnonzero(codes != UNLABELED))
+    if test is None:
+        assert dataset.is_test is not None
+        train = known[~dataset.is_test[known]]
+    else:
+        train = _stratified_head(known, codes, len(known) - _count(test, len(known), "test"))
+    test_rows = np.setdiff1d(known, train)
+    if not len(test_rows):
+        raise InputError("no labelled row is left to test on. Label more rows or test on more.")
+    if len(np.unique(codes[train])) < 2:
+        raise InputError("the training rows hold fewer than two classes.")
+    chosen = _stratified_head(train, codes, _count(labelled, len(train), "labelled"))
+    if isinstance(labelled, int) and len(chosen) > labelled:
+        raise InputError(
+            f"labelled is {labelled}, but two rows of each class make {len(chosen)}. "
+            "A share is written as a fraction, such as 1.0."
+        )
+    # A random order, so that no tie between rows is settled by how the file was sorted.
+    shuffled = rng.permutation(np.setdiff1d(np.arange(len(codes)), test_rows))
+    return Split(shuffled, np.sort(chosen), test_rows)
+
+
+def _count(amount: Amount, available: int, name: str) -> int:
+    if isinstance(amount, float):
+        return int(amount * available + 1e-9)
+    if amount > available:
+        raise InputError(f"{name} is {amount}, but only {available} labelled rows are available.")
+    return amount
+
+
+def _stratified_head(rows: Ints, codes: Ints, count: int) -> Ints:
+    """Return the first rows of each class, in proportion to its size, and at least two."""
+    by_class = rows[np.argsort(codes[rows], kind="stable")]
+    classes = codes[by_class]
+    places = np.arange(len(rows)) - np.searchsorted(classes, classes)
+    # Webster's apportionment: a larger count only ever adds rows.
+    turns = np.where(places < _LEAST_PER_CLASS, 0, (places + 0.5) / np.bincount(classes)[classes])
+    position = np.empty(len(codes), np.intp)
+    position[rows] = np.arange(len(rows))
+    order = np.lexsort((position[by_class], turns))
+    return by_class[order[: max(count, np.count_nonzero(turns == 0))]]

@@ -1,0 +1,115 @@
+"""The table within a file: its header and its rows, apart from titles and empty rows."""
+
+import re
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ssl_mcs import limits
+from ssl_mcs.arrays import Array, Ints
+from ssl_mcs.datasets.cells import tidy
+from ssl_mcs.datasets.formats import HEADER_WITHIN, Grid, holds, read_grid
+from ssl_mcs.datasets.options import TableOptions
+from ssl_mcs.errors import InputError, shorten, unknown
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum)\W*", re.IGNORECASE)
+
+
+class Column(NamedTuple):
+    """A column's distinct tidied texts, and for each row, which it holds and where in the file."""
+
+    name: str
+    texts: pd.Series
+    which: Ints
+    lines: Ints
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.which, minlength=len(self.texts))
+
+    def cite(self, is_meant: Array) -> str:
+        """Point to the first cell that holds one of these distinct texts."""
+        row = int(np.argmax(np.asarray(is_meant)[self.which]))
+        value = shorten(self.texts[self.which[row]])
+        return f"column {self.name!r} has {value} in row {self.lines[row] + 1}"
+
+
+@dataclass
+class Table:
+    """A grid, with the positions in it of the header and of the rows of data."""
+
+    path: Path
+    grid: Grid
+    header: int
+    lines: Ints
+    columns: dict[str, Column]
+
+    def find(self, name: str) -> str:
+        """Return the column of this name, or else the only one that differs in case."""
+        if tidy(name) in self.columns:
+            return tidy(name)
+        matches = [column for column in self.columns if holds([column], name)]
+        if len(matches) != 1:
+            raise InputError(unknown("column", name, self.columns))
+        return matches[0]
+
+
+def read_table(path: Path, options: TableOptions) -> Table:
+    """Read the table whose header names the target."""
+    grid = read_grid(path, options)
+    header = _find_header(grid.rows[:HEADER_WITHIN], options.target)
+    titles = [tidy(cell) for cell in grid.rows[header]]
+    lines = np.array([i for i in range(header + 1, len(grid.rows)) if any(map(tidy, grid.rows[i]))])
+    if not len(lines):
+        raise InputError("has a header but no rows.")
+    if titles.count(tidy(options.target)) > 1:
+        raise InputError(f"has more than one column {options.target!r}.")
+    rows = [grid.rows[line] for line in lines]
+    width = max(len(titles), *map(len, rows))
+    limits.enforce(width, limits.TABLE_COLUMNS, "columns in a table")
+    limits.enforce(width * len(rows), limits.TABLE_CELLS, "cells in a table")
+    _refuse_stray_rows(rows, lines, len(titles))
+    columns: dict[str, Column] = {}
+    cells_by_column = zip_longest(*rows, fillvalue="")
+    for place, title in enumerate(titles):
+        name = title or f"column {place + 1}"
+        while name in columns:
+            name += f" ({place + 1})"
+        columns[name] = _column(name, next(cells_by_column, ("",) * len(rows)), lines)
+    return Table(path, grid, header, lines, columns)
+
+
+def _find_header(rows: list[list[Any]], target: str) -> int:
+    widths = [sum(map(bool, map(tidy, row))) for row in rows]
+    if not any(widths):
+        raise InputError("is empty.")
+    wide = [line for line, width in enumerate(widths) if 2 * width > max(widths)]
+    for line in [*wide, *range(len(rows))]:
+        if holds(rows[line], target):
+            return line
+    raise InputError(unknown("target column", target, filter(None, map(tidy, rows[wide[0]]))))
+
+
+def _refuse_stray_rows(rows: list[list[Any]], lines: Ints, width: int) -> None:
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) > width and any(map(tidy, row[width:])):
+            raise InputError(
+                f"row {line + 1} has {len(row)} cells, but the header has {width}. Quote any value "
+                "that holds the delimiter, and give every column a name."
+            )
+    first = next(filter(None, map(tidy, rows[-1])))
+    if _TOTAL.fullmatch(first) and not any(holds(row, first) for row in rows[:-1]):
+        raise InputError(f"row {lines[-1] + 1} is a row of totals ({first!r}). Remove it.")
+
+
+def _column(name: str, cells: tuple[Any, ...], lines: Ints) -> Column:
+    try:
+        which, distinct = pd.factorize(np.fromiter(cells, object), use_na_sentinel=False)
+    except TypeError:  # Parquet's lists and structures
+        which, distinct = pd.factorize(np.fromiter(map(tidy, cells), object))
+    merged, texts = pd.factorize(np.fromiter(map(tidy, distinct), object))
+    return Column(name, pd.Series(texts, dtype="str"), merged[which], lines)

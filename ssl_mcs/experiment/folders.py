@@ -1,0 +1,71 @@
+"""An output folder in which only one writer works at a time, and only on its own files."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ssl_mcs.errors import InputError
+from ssl_mcs.files import TEMPORARY_FILES, write_atomically
+
+Notify = Callable[[str], None]
+
+
+@contextmanager
+def locked(path: Path, notify: Notify) -> Iterator[None]:
+    """Make a folder and hold it. The system frees the lock when a process dies."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(f"{path} cannot be a folder: a file is in the way.") from None
+    lock = FileLock(path / ".ssl-mcs-lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        notify(f"Waiting for another ssl-mcs to finish in {path}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class OwnedFiles:
+    """The files that one command wrote under a locked folder, listed in a hidden file there."""
+
+    def __init__(self, folder: Path, command: str) -> None:
+        self.folder, self._list = folder, folder / f".ssl-mcs-{command}"
+        listed = self._list.read_text("utf-8", "replace") if self._list.exists() else ""
+        root = folder.resolve()
+        self._names = [n for n in listed.splitlines() if root in (root / n).resolve().parents]
+
+    def check(self, names: list[str]) -> None:
+        """Refuse to go on if another's file has one of these names."""
+        for name in names:
+            path = self.folder / name
+            if name not in self._names and (path.exists() or path.is_symlink()):
+                raise InputError(
+                    f"{path} was not written by ssl-mcs, which will not overwrite it. "
+                    "Move it, or choose another folder."
+                )
+
+    def replace(self, files: dict[str, bytes | str]) -> None:
+        """Put these in place of all earlier files.
+
+        The last file vouches for the others: it is the first to go and the last to come.
+        """
+        self.check(list(files))
+        for name in reversed(self._names):
+            (self.folder / name).unlink(missing_ok=True)
+        self._names = list(files)
+        write_atomically(self._list, "".join(f"{name}\n" for name in files))
+        for name, content in files.items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            write_atomically(self.folder / name, content)
+
+
+def remove_unfinished(folder: Path) -> None:
+    """Clear away the temporary files of a killed writer."""
+    for path in folder.glob(TEMPORARY_FILES):
+        path.unlink()

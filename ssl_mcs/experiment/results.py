@@ -1,0 +1,82 @@
+"""An experiment's results as long tables: made from records, written, and read again."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ssl_mcs.datasets.cells import defuse, restore
+from ssl_mcs.errors import InputError
+
+KEYS = ["dataset", "ensemble", "method", "rule", "labelled"]
+NAMES = KEYS[:-1]
+MANIFEST = "manifest.json"
+FORMAT = 1
+
+
+@dataclass
+class Experiment:
+    """Only complete cells appear. `runs` has a row for each repeat of each."""
+
+    manifest: dict[str, Any]
+    summary: pd.DataFrame
+    runs: pd.DataFrame
+    mean_curves: pd.DataFrame
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest["config"]["name"])
+
+    @property
+    def paper(self) -> str | None:
+        return self.manifest["config"]["paper"]  # type: ignore[no-any-return]
+
+    def files(self) -> dict[str, bytes | str]:
+        """Return the content of its files, with the manifest last."""
+        tables = {"summary": self.summary, "runs": self.runs, "mean_curves": self.mean_curves}
+        manifest = json.dumps({"format": FORMAT, **self.manifest}, indent=1, ensure_ascii=False)
+        return {f"{n}.csv": to_csv(table) for n, table in tables.items()} | {
+            MANIFEST: manifest + "\n"
+        }
+
+
+def to_csv(table: pd.DataFrame, decimals: int = 4) -> str:
+    """Write a table so that it is the same on every run, and its names stay text."""
+    table = table.copy()
+    for name, column in table.items():
+        if column.dtype.kind == "f":
+            table[name] = column.round(decimals) + 0.0  # which drops the sign of zero
+        elif column.dtype.kind not in "iub":
+            table[name] = column.map({text: defuse(str(text)) for text in column.dropna().unique()})
+    return str(table.to_csv(index=False, lineterminator="\n"))
+
+
+def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
+    """Read a table that `to_csv` wrote, and that has the keys and these numbers."""
+    kinds = dict.fromkeys(NAMES, str) | {"labelled": int} | dict.fromkeys(needed, float)
+    try:
+        table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])
+        table[NAMES] = table[NAMES].map(restore)
+        table[list(kinds)]
+    except (OSError, ValueError, KeyError, AttributeError) as error:
+        raise InputError(f"{path} is missing or damaged ({error}). Run it again.") from None
+    return table
+
+
+def read_experiment(folder: Path) -> Experiment:
+    """Read the stored results in a folder."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        version = manifest.pop("format")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{folder / MANIFEST} is damaged. Run the experiment again.") from None
+    if version != FORMAT:
+        raise InputError(f"{folder} has results of format {version}. Upgrade ssl-mcs to read them.")
+    return Experiment(
+        manifest,
+        read_csv(folder / "summary.csv", ["start", "delta_best", "delta_end", "end"]),
+        read_csv(folder / "runs.csv", ["start", "delta_best", "delta_end", "end"]),
+        read_csv(folder / "mean_curves.csv", ["error", "error_sd"]),
+    )

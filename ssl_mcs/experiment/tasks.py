@@ -1,0 +1,118 @@
+"""A task: one run of one estimator on one split, as a pure function of its settings and data."""
+
+import hashlib
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ssl_mcs.arrays import UNLABELED, Ints
+from ssl_mcs.datasets.dataset import Dataset
+from ssl_mcs.datasets.splits import Amount, draw_split
+from ssl_mcs.errors import InputError, unknown
+from ssl_mcs.experiment.estimators import Spec, build
+from ssl_mcs.experiment.variants import NONE
+
+Result = dict[str, Any]
+
+MEASURES = ("error", "balanced_error", "macro_f1")
+
+
+class Task(NamedTuple):
+    """With `all_labels`, only round 0 runs, and every training row has its label."""
+
+    data: str
+    test: Amount | None
+    labelled: Amount
+    seed: int
+    repeat: int
+    spec: Spec
+    rules: tuple[str, ...]
+    all_labels: bool = False
+
+
+def digest(content: Any) -> str:
+    """Hash plain data."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def derive_seed(seed: int, repeat: int, purpose: str) -> int:
+    """Return a seed that all methods of a repeat share, so that comparisons are paired."""
+    return int(digest([seed, repeat, purpose])[:8], 16)
+
+
+def make_method(spec: Spec, dataset: Dataset, origins: Ints, seed: int) -> Any:
+    """Build a method for a data set whose encoded columns come from the features `origins`."""
+    from ssl_mcs.methods.base import SemiSupervisedEnsemble
+    from ssl_mcs.methods.baselines import SupervisedBaseline
+
+    model = build(spec, dataset.classes)
+    if "random_state" in model.get_params(deep=False):
+        model.set_params(random_state=seed)
+    if not isinstance(model, SemiSupervisedEnsemble):
+        return SupervisedBaseline(model, random_state=seed)
+    if (views := spec["params"].get("views")) is not None:
+        model.set_params(views=[_columns(view, dataset.feature_names, origins) for view in views])
+    return model
+
+
+def _columns(view: Any, names: list[str], origins: Ints) -> list[int] | None:
+    if view is None:
+        return None
+    if not isinstance(view, list) or not view:
+        raise InputError("views: each is a list of column names or positions, or null for all.")
+    for column in view:
+        if column not in names and not (type(column) is int and 0 <= column < len(names)):
+            raise InputError(f"views: {unknown('column', column, names)}")
+    features = [names.index(column) if column in names else column for column in view]
+    return [int(place) for place in np.flatnonzero(np.isin(origins, features))]
+
+
+def run_task(task: Task, dataset: Dataset) -> Result:
+    """Run the rounds and score each. The method sees neither hidden labels nor test rows."""
+    from ssl_mcs.ensemble.rules import RULES
+
+    seed = derive_seed(task.seed, task.repeat, "split")
+    train, labelled, test = draw_split(dataset, task.test, task.labelled, seed)
+    X, origins = dataset.encode(train)
+    truth, is_given = dataset.codes[train], np.isin(train, labelled)
+    model = make_method(task.spec, dataset, origins, derive_seed(task.seed, task.repeat, "method"))
+    scores: dict[str, dict[str, list[float]]] = {r: {m: [] for m in MEASURES} for r in task.rules}
+    result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}
+    y = truth if task.all_labels else np.where(is_given, truth, UNLABELED)
+    with threadpool_limits(1):
+        watch = None
+        for codes in model.rounds(X[train], y):  # noqa: B007
+            watch = watch or model.watch(X[test])
+            proba = watch()
+            for rule in task.rules:
+                combined = model.combine(proba) if rule == NONE else RULES[rule](proba)
+                predicted = model.classes_[combined.argmax(axis=1)]
+                for name, value in zip(
+                    MEASURES, measure(dataset.codes[test], predicted), strict=True
+                ):
+                    scores[rule][name].append(value)
+            if task.all_labels:
+                if len(proba) > 1 and not is_given.all():
+                    votes = model.member_votes(X[train[~is_given]])
+                    result["agreement"] = 100 * float(np.mean((votes == votes[0]).all(axis=0)))
+                return result
+    is_checkable = (codes != UNLABELED) & ~is_given & (truth != UNLABELED)
+    if is_checkable.any():
+        is_wrong = model.classes_[codes[is_checkable]] != truth[is_checkable]
+        result["pseudo_label_error"] = 100 * float(is_wrong.mean())
+    return result
+
+
+def measure(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
+    """Return the error, the balanced error and macro-F1, in percent."""
+    size = max(truth.max(), predicted.max()) + 1
+    hits, actual, claimed = (
+        np.bincount(codes, minlength=size)
+        for codes in (truth[truth == predicted], truth, predicted)
+    )
+    recall = hits[actual > 0] / actual[actual > 0]
+    f1 = 2 * hits[actual + claimed > 0] / (actual + claimed)[actual + claimed > 0]
+    error = 100 * (len(truth) - hits.sum()) / len(truth)
+    return float(error), float(100 * (1 - recall.mean())), float(100 * f1.mean())

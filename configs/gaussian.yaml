@@ -5,8 +5,11 @@ split: {test: 0.3, labelled: 0.05}
 repeats: 10
 ensembles:
   bootstrap-linear-gaussian: {bootstrap: linear-gaussian, size: 5}
-  mixed-1: [perceptron, linear-gaussian, quadratic-gaussian]
-  mixed-2: [perceptron, perceptron, quadratic-gaussian]
+  mixed-1:
+    - perceptron
+    - linear-gaussian
+    - &quadratic {quadratic-gaussian: {ridge: 0.03}} # chosen to match the paper's start errors
+  mixed-2: [perceptron, perceptron, *quadratic]
 methods:
   co-training: {alpha: 4, beta: 4}
   self-training: {alpha: 4, beta: 4}

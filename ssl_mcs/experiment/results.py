@@ -9,10 +9,14 @@ import pandas as pd
 
 from ssl_mcs.datasets.cells import defuse, restore
 from ssl_mcs.errors import InputError
+from ssl_mcs.experiment.folders import Notify, locked
 
 KEYS = ["dataset", "ensemble", "method", "rule", "labelled"]
 NAMES = KEYS[:-1]
+ERRORS = ["start", "delta_best", "delta_end", "end"]
+SPREADS = [f"{name}_sd" for name in ERRORS]
 MANIFEST = "manifest.json"
+RECORDS = "records"
 FORMAT = 1
 
 
@@ -65,6 +69,19 @@ def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
     return table
 
 
+def read_experiments(root: Path, notify: Notify) -> list[Experiment]:
+    """Read every finished experiment in a folder, or the one that the folder holds itself."""
+    folders = [root] if (root / MANIFEST).exists() else sorted(root.glob("*/"))
+    experiments = []
+    for folder in folders:
+        if (folder / MANIFEST).exists() and (folder / "runs.csv").exists():
+            with locked(folder, notify):
+                experiments.append(read_experiment(folder))
+        elif (folder / RECORDS).is_dir():
+            notify(f"{folder} is unfinished, and is left out. Run it again to complete it.")
+    return experiments
+
+
 def read_experiment(folder: Path) -> Experiment:
     """Read the stored results in a folder."""
     try:
@@ -76,7 +93,7 @@ def read_experiment(folder: Path) -> Experiment:
         raise InputError(f"{folder} has results of format {version}. Upgrade ssl-mcs to read them.")
     return Experiment(
         manifest,
-        read_csv(folder / "summary.csv", ["start", "delta_best", "delta_end", "end"]),
-        read_csv(folder / "runs.csv", ["start", "delta_best", "delta_end", "end"]),
+        read_csv(folder / "summary.csv", [*ERRORS, *SPREADS]),
+        read_csv(folder / "runs.csv", ERRORS),
         read_csv(folder / "mean_curves.csv", ["error", "error_sd"]),
     )

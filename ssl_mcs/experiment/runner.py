@@ -9,6 +9,7 @@ from ssl_mcs.experiment.executor import Executor, Failure
 from ssl_mcs.experiment.folders import Notify, remove_unfinished
 from ssl_mcs.experiment.plan import Cell, Plan
 from ssl_mcs.experiment.records import DamagedRecordError, key_of, read_record, write_record
+from ssl_mcs.experiment.results import RECORDS
 from ssl_mcs.experiment.tasks import Result, Task
 from ssl_mcs.experiment.variants import NONE
 
@@ -17,7 +18,7 @@ def run_plan(
     plan: Plan, folder: Path, executor: Executor, notify: Notify, *, fresh: bool
 ) -> tuple[dict[str, Result], list[str]]:
     """Return the results by their keys, and a line for each task that failed."""
-    records = folder / "records"
+    records = folder / RECORDS
     records.mkdir(exist_ok=True)
     remove_unfinished(folder)
     remove_unfinished(records)

@@ -8,11 +8,10 @@ import pandas as pd
 from ssl_mcs.arrays import Floats
 from ssl_mcs.experiment.plan import Cell, Plan
 from ssl_mcs.experiment.records import key_of
-from ssl_mcs.experiment.results import KEYS, Experiment
+from ssl_mcs.experiment.results import ERRORS, KEYS, SPREADS, Experiment
 from ssl_mcs.experiment.tasks import MEASURES, Result
 from ssl_mcs.experiment.versions import versions_for
 
-_ERRORS = ["start", "delta_best", "delta_end", "end"]
 _OTHERS = [f"{measure}_{stage}" for measure in MEASURES[1:] for stage in ("start", "end")]
 _OTHERS += ["pseudo_label_error", "all_labels_error", "agreement"]
 
@@ -36,7 +35,8 @@ def summarise(plan: Plan, results: dict[str, Result]) -> tuple[Experiment, pd.Da
         figures = _figures(cell, held, own, with_all)
         runs += [(*cell, repeat, *row) for repeat, row in enumerate(figures)]
         means = pd.DataFrame(figures).mean()
-        summary.append((*cell, len(own), *means, share))
+        spreads = pd.DataFrame(figures[:, : len(ERRORS)]).std()
+        summary.append((*cell, len(own), *means, *spreads, share))
         spread = held.std(axis=0, ddof=1) if len(held) > 1 else np.zeros(held.shape[1])
         mean_curves += [
             (*cell, i, *pair) for i, pair in enumerate(zip(held.mean(axis=0), spread, strict=True))
@@ -51,8 +51,10 @@ def summarise(plan: Plan, results: dict[str, Result]) -> tuple[Experiment, pd.Da
     }
     experiment = Experiment(
         manifest,
-        pd.DataFrame(summary, columns=[*KEYS, "repeats", *_ERRORS, *_OTHERS, "labelled_share"]),
-        pd.DataFrame(runs, columns=[*KEYS, "repeat", *_ERRORS, *_OTHERS]),
+        pd.DataFrame(
+            summary, columns=[*KEYS, "repeats", *ERRORS, *_OTHERS, *SPREADS, "labelled_share"]
+        ),
+        pd.DataFrame(runs, columns=[*KEYS, "repeat", *ERRORS, *_OTHERS]),
         pd.DataFrame(mean_curves, columns=[*KEYS, "iteration", "error", "error_sd"]),
     )
     return experiment, pd.DataFrame(curves, columns=[*KEYS, "repeat", "iteration", "error"])

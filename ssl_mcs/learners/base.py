@@ -88,6 +88,13 @@ class Scaling(NamedTuple):
         factor = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         return cls(X[0] + offsets.mean(axis=0), factor)
 
+    @classmethod
+    def common(cls, X: Floats) -> Self:
+        """Centre the columns, and scale them all alike to a mean variance of one."""
+        center, factor = cls.of(X)
+        spread = float(np.sqrt((X - center).var(axis=0).mean())) or 1.0
+        return cls(center, (factor > 0) / spread)
+
     def __call__(self, X: Floats) -> Floats:
         scaled = X - self.center
         scaled *= self.factor

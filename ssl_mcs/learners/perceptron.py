@@ -5,11 +5,11 @@ from scipy.special import log_expit
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.learners.base import Learner, Scaling, compiled, softmax
-from ssl_mcs.learners.parameters import Count, Seed, generator
+from ssl_mcs.learners.parameters import Count, Positive, Seed, generator
 
 
 class PerceptronClassifier(Learner):
-    """An averaged perceptron on standardised features, one against the rest for many classes.
+    """An averaged perceptron on centred features, one against the rest for many classes.
 
     The weights start at random and are averaged over all steps, which steadies them where the
     classes overlap. Confidence is the sigmoid of the margin, in units of its spread on the
@@ -19,6 +19,8 @@ class PerceptronClassifier(Learner):
     ----------
     max_iter : int, default=20
         Passes over the rows, which are visited in one random order.
+    sharpness : float, default=4.0
+        A factor on the scaled margin. A larger one gives the perceptron more say in a soft rule.
     random_state : int, RandomState or None, default=None
         Seeds the start and the order.
 
@@ -29,12 +31,16 @@ class PerceptronClassifier(Learner):
     ['a', 'b']
     """
 
-    def __init__(self, max_iter: Count = 20, random_state: Seed = None) -> None:
+    def __init__(
+        self, max_iter: Count = 20, sharpness: Positive = 4.0, random_state: Seed = None
+    ) -> None:
         self.max_iter = max_iter
+        self.sharpness = sharpness
         self.random_state = random_state
 
     def tune(self, X: Floats, codes: Ints) -> None:
-        self.scaling_ = Scaling.of(X)
+        # One factor for all features keeps their relative sizes, and the bias in proportion.
+        self.scaling_ = Scaling.common(X)
         self._rng = generator(self.random_state)
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
@@ -53,7 +59,7 @@ class PerceptronClassifier(Learner):
                 for code in positives
             ]
         )
-        self.weights_ = weights / ((inputs @ weights).std() or 1.0)
+        self.weights_ = weights * self.sharpness / ((inputs @ weights).std() or 1.0)
 
     def posterior(self, X: Floats) -> Floats:
         margins = self.scaling_(X) @ self.weights_[:-1] + self.weights_[-1]

@@ -1,0 +1,48 @@
+# Each target makes its own environment in .venv. It needs only Python 3.11 or later.
+PYTHON ?= python3
+RESULTS ?= results
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+REPLICATIONS := gaussian letter bcw optdigits landsat yeast ionosphere iris
+# Feltwell is not public: it runs only where a user has supplied it.
+PRIVATE := $(if $(wildcard data/private/feltwell.csv),feltwell)
+
+.PHONY: test lint reproduce-all check baseline bench
+
+test: .venv/dev
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+reproduce-all: .venv/product
+	$(BIN)/ssl-mcs run $(patsubst %,configs/%.yaml,$(REPLICATIONS) $(PRIVATE)) --out $(RESULTS)
+	$(BIN)/ssl-mcs report $(RESULTS)
+
+check: .venv/product
+	$(BIN)/ssl-mcs check $(RESULTS)
+
+# Only for a change that is meant to alter results. Say why in its commit.
+baseline: reproduce-all
+	$(BIN)/python -m ssl_mcs.reporting.check $(RESULTS) $(REPLICATIONS)
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks $(SUITES)
+
+.venv/product: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/dev: .venv/product
+	$(PIP) --editable '.[dev]'
+	touch $@
+
+# sslearn pins old libraries that it does not need.
+.venv/bench: .venv/dev
+	$(PIP) statsmodels
+	$(PIP) --no-deps sslearn==1.1.0
+	touch $@

@@ -1,0 +1,78 @@
+# What the report needs to know about each paper. Its figures are in the CSV file of the same name.
+#   datasets   its Table 1: each fact as printed
+#   ensembles  its table of members
+#   figures    which of our curves each figure shows
+#   claims     "gain" selects published cells whose error should fall; "better" and "than" are methods
+didaci-roli-2006:
+  title: Didaci & Roli 2006
+  citation: >-
+    L. Didaci and F. Roli. Using co-training and self-training in semi-supervised multiple
+    classifier systems.
+  repeats: 10
+  datasets:
+    gaussian: {classes: 2, features: 15, rows: 1000, labelled: 35}
+    letter: {classes: 26, features: 16, rows: 20000, labelled: 2100}
+    bcw: {classes: 2, features: 9, rows: 683, labelled: 23}
+    optdigits: {classes: 2, features: 15, rows: 3823, labelled: 190}
+    feltwell: {classes: 5, features: 15, rows: 10944, labelled: 100}
+  datasets_note: >-
+    For Optdigits, the paper's classes and features are misprints, and its rows leave out the test
+    set. Feltwell is not public.
+  ensembles:
+    gaussian:
+      mixed-1: perceptron, linearG, quadratic
+      mixed-2: perceptron, perceptron, quadratic
+      bootstrap-linear-gaussian: 5 × linearG
+    letter:
+      mixed: 1-NN, 5-NN, Parzen
+      bootstrap-knn: 5 × k-NN
+    bcw:
+      mixed: linearG, linearLog, Parzen
+      bootstrap-linear-gaussian: 5 × linearG
+      bootstrap-parzen: 5 × Parzen
+    optdigits:
+      mixed: k-NN, MLP, Parzen
+      bootstrap-knn: 5 × k-NN
+      bootstrap-mlp: 5 × MLP
+      bootstrap-parzen: 5 × Parzen
+    feltwell:
+      mixed: k-NN, MLP, quadratic
+      bootstrap-quadratic-gaussian: 5 × quadratic
+      bootstrap-knn: 5 × k-NN
+  tables:
+    3: Bootstrap ensembles
+    4: Ensembles of different classifiers
+  figures:
+    3:
+      title: Self-training of ensembles of different classifiers
+      cells: {dataset: [letter, optdigits], ensemble: [mixed], method: [self-training]}
+  claims:
+    - text: Unlabelled data lower the error of bootstrap ensembles
+      gain: {table: [3]}
+    - text: Unlabelled data lower the error of ensembles of different classifiers
+      gain: {table: [4]}
+    - text: Co-training works without separate views
+      gain: {method: [co-training]}
+
+chen-pan-chen-2017:
+  title: Chen, Pan & Chen 2017
+  citation: >-
+    Y. Chen, T. Pan and S. Chen. Development of co-training support vector machine model for
+    semi-supervised classification.
+  repeats: 3
+  datasets:
+    yeast: {classes: 4, features: 8, rows: 1394}
+    ionosphere: {classes: 2, features: 24, rows: 351}
+    iris: {classes: 3, features: 4, rows: 150}
+  datasets_note: >-
+    Yeast is without its four smallest classes, and with the three membrane classes merged.
+    Ionosphere has 34 features; the paper's 24 is a misprint.
+  tables:
+    2: Accuracy with 30% of the training rows labelled
+  figures:
+    2: {title: Accuracy on Yeast by labelled share, cells: {dataset: [yeast]}}
+    3: {title: Accuracy on Ionosphere by labelled share, cells: {dataset: [ionosphere]}}
+    4: {title: Accuracy on Iris by labelled share, cells: {dataset: [iris]}}
+  claims:
+    - {text: GA-SVM beats SVM, better: ga-svm, than: svm}
+    - {text: CO-SVM beats GA-SVM, better: co-svm, than: ga-svm}

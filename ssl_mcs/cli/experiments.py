@@ -1,0 +1,122 @@
+"""The commands that run experiments and read their results."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ssl_mcs.cli.base import FAILED, main, notify
+from ssl_mcs.errors import InputError
+
+if TYPE_CHECKING:
+    from ssl_mcs.experiment.executor import Executor
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)
+_MOST_FAILURES_SHOWN = 30
+
+
+@main.command()
+@click.argument("configs", metavar="CONFIG...", nargs=-1, required=True)
+@click.option("--out", type=_FOLDER, default="results", show_default=True, help="Where results go.")
+@click.option("--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]")
+@click.option("--repeats", type=click.IntRange(1), help="Override the config's repeats.")
+@click.option("--seed", type=click.IntRange(0), help="Override the config's seed.")
+@click.option("--fresh", is_flag=True, help="Compute everything again, ignoring stored records.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def run(
+    configs: tuple[str, ...],
+    out: Path,
+    jobs: int | None,
+    fresh: bool,
+    scheduler: str | None,
+    **overrides: int | None,
+) -> None:
+    """Run experiments, each a YAML file or a bundled config's name.
+
+    Only work that is not stored yet is done, so an interrupted run goes on where it stopped.
+    """
+    from ssl_mcs.experiment.config import read_config
+
+    given = {name: value for name, value in overrides.items() if value is not None}
+    documents = [read_config(config, **given) for config in configs]
+    names = [config.name for config, _ in documents]
+    if twins := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two configs would write to {out / twins[0]}. Give one another name.")
+
+    from ssl_mcs.experiment.plan import make_plan
+
+    plans = [make_plan(*document) for document in documents]
+
+    from ssl_mcs.reporting.run_outputs import run_experiment
+
+    has_failed = False
+    with closing(_executor(jobs, scheduler)) as executor:
+        for plan in plans:
+            for note in plan.notes:
+                notify(note)
+            table, failures = run_experiment(plan, out, executor, notify, fresh=fresh)
+            click.echo(table.text())
+            for failure in failures[:_MOST_FAILURES_SHOWN]:
+                notify(f"Failed: {failure}")
+            outcome = f"{len(failures)} tasks failed. The other results" if failures else "Results"
+            notify(f"{outcome} are in {out / plan.config.name}")
+            has_failed |= bool(failures)
+    if has_failed:
+        raise SystemExit(FAILED)
+
+
+def _executor(jobs: int | None, scheduler: str | None) -> "Executor":
+    from joblib import cpu_count
+
+    from ssl_mcs.experiment.cluster import DaskExecutor
+    from ssl_mcs.experiment.local import LocalExecutor
+
+    if scheduler is None:
+        return LocalExecutor(jobs or cpu_count())
+    return DaskExecutor(scheduler, notify)
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
+def report(folder: Path) -> None:
+    """Write tables, figures and report.html for the results under DIR."""
+    from ssl_mcs.reporting.report import write_report
+
+    click.echo("\n".join(write_report(folder, notify)))
+    notify(f"The report is {folder / 'report.html'}")
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
+def check(folder: Path) -> None:
+    """Exit 1 if the papers' results under DIR have regressed."""
+    from ssl_mcs.reporting.check import check as check_results
+
+    facts, problems = check_results(folder, notify)
+    verdict = f"FAILED: {len(problems)} problems." if problems else "Passed."
+    click.echo("\n".join([*problems, *facts, verdict]))
+    if problems:
+        raise SystemExit(FAILED)
+
+
+@main.command(name="list")
+def list_bundled() -> None:
+    """List the bundled configs, data sets, learners and methods."""
+    from ssl_mcs import registry
+    from ssl_mcs.experiment.yaml_reader import read_yaml
+    from ssl_mcs.files import CONFIGS, bundled_configs, bundled_datasets
+
+    sections = {
+        "Configs": {
+            n: read_yaml(CONFIGS / f"{n}.yaml")[0]["description"] for n in bundled_configs()
+        },
+        "Data sets": dict.fromkeys(bundled_datasets(), ""),
+        "Learners": {n: path.rpartition(".")[2] for n, (path, _) in registry.LEARNERS.items()},
+        "Methods": {n: path.rpartition(".")[2] for n, path in registry.METHODS.items()},
+    }
+    for title, entries in sections.items():
+        click.echo(
+            "\n".join([title, *(f"  {n:22}{text}".rstrip() for n, text in entries.items()), ""])
+        )

@@ -1,0 +1,91 @@
+"""The regression check: stored results against the committed baseline.
+
+``python -m ssl_mcs.reporting.check DIR NAME...``, which ``make baseline`` calls, renews the baseline.
+"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from ssl_mcs.experiment.folders import Notify
+from ssl_mcs.experiment.results import (
+    ERRORS,
+    KEYS,
+    SPREADS,
+    Experiment,
+    read_csv,
+    read_experiments,
+    to_csv,
+)
+from ssl_mcs.files import DATA, bundled_papers, write_atomically
+from ssl_mcs.reporting.cells import label
+from ssl_mcs.reporting.papers import fidelity, load_paper, match
+
+BASELINE = DATA / "baseline" / "summary.csv"
+DRIFT = 0.15
+"""Points of error. docs/replication.md gives the measurement behind it."""
+
+_GAP_SLACK, _COUNT_SLACK = 0.1, 0.03
+_IDENTITY = ["experiment", *KEYS]
+_COLUMNS = [*_IDENTITY, "paper", "labelled_share", "repeats", *ERRORS, *SPREADS]
+
+
+def gather(experiments: list[Experiment]) -> pd.DataFrame:
+    """Return all cells in the form of a baseline."""
+    parts = [e.summary.assign(experiment=e.name, paper=e.paper)[_COLUMNS] for e in experiments]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_COLUMNS)
+
+
+def check(root: Path, notify: Notify) -> tuple[list[str], list[str]]:
+    """Return what was measured, and what has regressed."""
+    return compare(gather(read_experiments(root, notify)), read_csv(BASELINE, ERRORS))
+
+
+def compare(cells: pd.DataFrame, baseline: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """Return the fidelity of the baseline's cells, and each way in which they have regressed."""
+    facts, problems = [f"{len(baseline)} cells in the baseline."], []
+    current = {tuple(cell[key] for key in _IDENTITY): cell for cell in cells.to_dict("records")}
+    for expected in baseline.to_dict("records"):
+        name = f"{label(expected[key] for key in KEYS)} labelled"
+        cell = current.get(tuple(expected[key] for key in _IDENTITY))
+        if cell is None:
+            problems.append(f"missing: {name}")
+        elif cell["repeats"] != expected["repeats"]:
+            problems.append(
+                f"incomplete: {name}: {cell['repeats']} repeats, not {expected['repeats']}"
+            )
+        elif moved := [e for e in ERRORS if not abs(cell[e] - expected[e]) <= DRIFT]:
+            changes = "; ".join(f"{e} {cell[e]:.2f}, was {expected[e]:.2f}" for e in moved)
+            problems.append(f"drifted: {name}: {changes}")
+    cells = cells[cells["experiment"].isin(baseline["experiment"])]
+    for paper in map(load_paper, bundled_papers()):
+        was, now = (
+            fidelity(paper, match(paper, t[t["paper"] == paper.name])) for t in (baseline, cells)
+        )
+        if not was.n_cells:
+            continue
+        lines = {
+            f"median gap {now.median_gap:.2f}, baseline {was.median_gap:.2f}": (
+                not now.median_gap <= was.median_gap + _GAP_SLACK
+            ),
+            f"gains in {now.n_gains} of {now.n_cells} cells, baseline {was.n_gains}": (
+                now.n_gains < was.n_gains - max(1, _COUNT_SLACK * was.n_cells)
+            ),
+            f"{now.n_agree} of {now.n_figures} figures agree, baseline {was.n_agree}": (
+                now.n_agree < was.n_agree - max(1, _COUNT_SLACK * was.n_figures)
+            ),
+        }
+        facts.append(f"{paper.title}: {'; '.join(lines)}.")
+        problems += [
+            f"less faithful: {paper.title}: {line}" for line, worse in lines.items() if worse
+        ]
+    return facts, problems
+
+
+if __name__ == "__main__":
+    names = sys.argv[2:]
+    chosen = [e for e in read_experiments(Path(sys.argv[1]), print) if e.name in names]
+    if len(chosen) < len(names) or any(e.manifest["incomplete"] for e in chosen):
+        sys.exit("A baseline needs complete results for every experiment.")
+    write_atomically(BASELINE, to_csv(gather(chosen)))

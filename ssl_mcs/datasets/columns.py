@@ -38,7 +38,7 @@ def read_features(table: Table, names: list[str], options: TableOptions) -> list
     given = {table.find(name): kind for name, kind in options.columns.items()}
     readings = {name: read_numbers(table.columns[name].texts) for name in names}
     numeric = [r for r in readings.values() if np.mean(_is_number(r)) >= 0.5]
-    likely = {options.decimal} if options.decimal else evident_marks(numeric)
+    likely: set[str] = {options.decimal} if options.decimal else evident_marks(numeric)
     features = []
     for name in names:
         column = table.columns[name]

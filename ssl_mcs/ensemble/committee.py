@@ -68,6 +68,7 @@ class Committee:
         self._classes = classes
         self._members = [m._replace(estimator=_seeded(m.estimator, rng)) for m in members]
         self.features = features
+        self._own_reader: Reader | None = None
         self._tune(codes)
         self._start()
 
@@ -132,7 +133,7 @@ class Committee:
     def release(self) -> None:
         """Let go of the training rows. The members can still be watched."""
         del self.features
-        self._own_reader: Reader | None = None
+        self._own_reader = None
 
     def estimators(self) -> list[Any]:
         """Return the members as fitted scikit-learn classifiers."""

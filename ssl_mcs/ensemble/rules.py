@@ -24,9 +24,7 @@ def mean(proba: Floats) -> Floats:
 
 def vote(proba: Floats) -> Floats:
     """Count votes. The mean probability, worth less than one vote, breaks ties."""
-    return cast(
-        Floats, (tally(proba.argmax(axis=2), proba.shape[2]) + mean(proba)) / (len(proba) + 1)
-    )
+    return (tally(proba.argmax(axis=2), proba.shape[2]) + mean(proba)) / (len(proba) + 1)
 
 
 def product(proba: Floats, weights: Floats | None = None, floor: float = FLOOR) -> Floats:

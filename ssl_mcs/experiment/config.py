@@ -20,7 +20,7 @@ from ssl_mcs.schema import Section
 def _amount(value: Any) -> int | float:
     if not ((type(value) is int and value > 0) or (type(value) is float and 0 < value <= 1)):
         raise ValueError(f"must be a share up to 1.0, or a count of rows, not {shorten(value)}")
-    return value  # type: ignore[no-any-return]
+    return value
 
 
 def _folder_name(name: str) -> str:

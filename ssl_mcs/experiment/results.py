@@ -41,9 +41,8 @@ class Experiment:
         """Return the content of its files, with the manifest last."""
         tables = {"summary": self.summary, "runs": self.runs, "mean_curves": self.mean_curves}
         manifest = json.dumps({"format": FORMAT, **self.manifest}, indent=1, ensure_ascii=False)
-        return {f"{n}.csv": to_csv(table) for n, table in tables.items()} | {
-            MANIFEST: manifest + "\n"
-        }
+        files: dict[str, bytes | str] = {f"{n}.csv": to_csv(table) for n, table in tables.items()}
+        return {**files, MANIFEST: manifest + "\n"}
 
 
 def to_csv(table: pd.DataFrame, decimals: int = 4) -> str:

@@ -26,7 +26,7 @@ _SOURCES = (
 
 @cache
 def core_versions() -> dict[str, str]:
-    """Return the versions of the numerical libraries and of this package, with its source's hash."""
+    """Return the versions of the numerical libraries and this package, with its source's hash."""
     package = Path(ssl_mcs.__file__).parent
     source = _hash_files(path for pattern in _SOURCES for path in sorted(package.glob(pattern)))
     libraries = {name: metadata.version(name) for name in _LIBRARIES}

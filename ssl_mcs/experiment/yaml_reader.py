@@ -56,7 +56,7 @@ def read_yaml(path: Path) -> tuple[Any, dict[Keys, int]]:
         if root is None:
             raise InputError("is empty.")
         _walk(root, (), lines)
-        return loader.construct_document(root), lines  # type: ignore[no-untyped-call]
+        return loader.construct_document(root), lines
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from None

@@ -35,8 +35,8 @@ def describe(labelling: Labelling) -> list[str]:
         for name, g, p in zip(dataset.classes, given, predicted, strict=True)
     )
     return [
-        f"Filled {predicted.sum():,} blank labels from {given.sum():,} given, and added the columns "
-        f"{listing(labelling.added_columns)}.",
+        f"Filled {predicted.sum():,} blank labels from {given.sum():,} given, and added the "
+        f"columns {listing(labelling.added_columns)}.",
         f"Classes (given + predicted): {listing(counts)}",
         *describe_columns(features),
         *_describe_accuracy(labelling.assessment),
@@ -46,12 +46,13 @@ def describe(labelling: Labelling) -> list[str]:
 def _describe_accuracy(assessment: Assessment | None) -> list[str]:
     if assessment is None:
         return [
-            "Expected accuracy: unknown, and the evidence inconclusive. Label two rows of each class."
+            "Expected accuracy: unknown, and the evidence inconclusive. Label two rows of each "
+            "class."
         ]
     (low, high), (mended, spoilt) = assessment.interval, assessment.changes
     return [
-        f"Expected accuracy: {assessment.is_right.mean():.1%} (95% interval {low:.1%} to {high:.1%}), "
-        "by cross-validation, if the labelled rows are typical of the blank ones.",
-        f"{_VERDICTS[assessment.verdict]}: they put {mended} held-out rows right and {spoilt} wrong, "
-        f"from {assessment.is_right_at_start.mean():.1%} without them.",
+        f"Expected accuracy: {assessment.is_right.mean():.1%} (95% interval {low:.1%} to "
+        f"{high:.1%}), by cross-validation, if the labelled rows are typical of the blank ones.",
+        f"{_VERDICTS[assessment.verdict]}: they put {mended} held-out rows right and {spoilt} "
+        f"wrong, from {assessment.is_right_at_start.mean():.1%} without them.",
     ]

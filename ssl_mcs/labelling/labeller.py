@@ -41,8 +41,8 @@ def label_table(path: Path, source: Source, output: Path, method: str, seed: int
     blank = np.flatnonzero(dataset.codes == UNLABELED)
     if not len(blank):
         raise InputError(
-            f"{path}: column {source.target!r} has no blank rows to fill. If a mark such as ? or -1 "
-            "stands for a blank, name it with --blank."
+            f"{path}: column {source.target!r} has no blank rows to fill. If a mark such as ? or "
+            "-1 stands for a blank, name it with --blank."
         )
     names = _new_column_names(table)
     # The order of the rows is shuffled, so that how the file is sorted settles no tie.

@@ -88,9 +88,10 @@ class GeneticSVC(DagSVC):
         self.held_out_ = [sample[rows] for rows in held_out]
         gamma_range = self.gamma_range or [scale_gamma(X) * end for end in _RELATIVE_GAMMAS]
         Cs, gammas = (np.geomspace(min(r), max(r), _LEVELS) for r in (self.C_range, gamma_range))
+        self.fitness_: list[float] = []
         if not held_out:
             # One row a class leaves nothing to validate on.
-            self.C_, self.gamma_, self.fitness_ = Cs[_LEVELS // 2], gammas[_LEVELS // 2], []
+            self.C_, self.gamma_ = Cs[_LEVELS // 2], gammas[_LEVELS // 2]
             return
         squares = squared_distances(X, X)
         folds = [_Fold(squares, codes, rows) for rows in held_out]

@@ -54,7 +54,7 @@ def votes(
     missed = _tally(tally, *lists, np.arange(len(queries)), codes, counts, k, by_distance)
     if len(missed):
         held = np.flatnonzero(counts)
-        own = References(*(field[held] for field in references))
+        own = References._make(field[held] for field in references)
         rescan = Shortlists.empty(len(missed), 1, k)
         rescan.absorb(queries[missed], np.arange(len(missed)), own)
         _tally(tally, *rescan, missed, codes[held], counts[held], k, by_distance)

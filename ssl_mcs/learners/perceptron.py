@@ -17,7 +17,7 @@ class PerceptronClassifier(Learner):
 
     Parameters
     ----------
-    max_iter : int, default=20
+    passes : int, default=20
         Passes over the rows, which are visited in one random order.
     sharpness : float, default=4.0
         A factor on the scaled margin. A larger one gives the perceptron more say in a soft rule.
@@ -32,9 +32,9 @@ class PerceptronClassifier(Learner):
     """
 
     def __init__(
-        self, max_iter: Count = 20, sharpness: Positive = 4.0, random_state: Seed = None
+        self, passes: Count = 20, sharpness: Positive = 4.0, random_state: Seed = None
     ) -> None:
-        self.max_iter = max_iter
+        self.passes = passes
         self.sharpness = sharpness
         self.random_state = random_state
 
@@ -51,10 +51,10 @@ class PerceptronClassifier(Learner):
         weights = np.column_stack(
             [
                 average_weights(
-                    self._rng.normal(size=inputs.shape[1]),
+                    self._rng.standard_normal((inputs.shape[1],)),
                     inputs,
                     np.where(codes == code, counts, -counts),
-                    self.max_iter,
+                    self.passes,
                 )
                 for code in positives
             ]

@@ -43,11 +43,12 @@ class Shortlists(NamedTuple):
         pairs that the bound cannot rule out are measured, directly, so equal distances stay
         equal and nothing depends on block sizes or threads.
         """
-        n_new = len(references.points) - start
+        points, groups, ranks = references
+        n_new = len(points) - start
         if not n_new or not len(which):
             return
-        center = references.points[:32].mean(axis=0)
-        right, _ = _factors(references.points, np.arange(start, start + n_new), center, False)
+        center = points[:32].mean(axis=0)
+        right, _ = _factors(points, np.arange(start, start + n_new), center, False)
         left, norms = _factors(queries, which, center, True)
         width = min(n_new, _POINTS_PER_BLOCK)
         for rows in blocks(len(which), _PAIRS_PER_BLOCK // width):
@@ -55,7 +56,9 @@ class Shortlists(NamedTuple):
                 with np.errstate(all="ignore"):
                     bounds = left[rows] @ right[columns].T
                 first = start + columns.start
-                _merge(*self, bounds, norms[rows], queries, which[rows], *references, first)
+                _merge(
+                    *self, bounds, norms[rows], queries, which[rows], points, groups, ranks, first
+                )
 
 
 def nearest(queries: Floats, points: Floats, k: int) -> tuple[Floats, Array]:

@@ -16,6 +16,9 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Seed, check_parameters, generator
 from ssl_mcs.methods.labels import Marker, read_labels, training_labels
 
+Views = Sequence[Any] | np.ndarray | None
+"""For each member, the columns that it sees."""
+
 _PREDICTION_BLOCK = 4096
 
 
@@ -169,9 +172,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def with_views(
-    estimators: list[Any], views: Sequence[Any] | None, features: Features
-) -> list[Member]:
+def with_views(estimators: list[Any], views: Views, features: Features) -> list[Member]:
     """Pair each estimator with its columns."""
     if views is not None and len(views) != len(estimators):
         raise ValueError(f"views needs one entry a member: {len(estimators)}, not {len(views)}.")

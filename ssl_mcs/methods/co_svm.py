@@ -1,6 +1,6 @@
 """Chen, Pan and Chen's co-training SVM."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_svm import Range
 from ssl_mcs.learners.parameters import Folds, Positive, Rounds, Seed
-from ssl_mcs.methods.base import SemiSupervisedEnsemble, with_views
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, Views, with_views
 from ssl_mcs.methods.labels import Marker
 
 _TRIAL_ROWS = 1500
@@ -68,7 +68,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         gamma: Positive | Literal["scale"] = "scale",
         C_range: Range = (0.1, 100),
         gamma_range: Range | None = None,
-        views: Sequence[Any] | np.ndarray | None = None,
+        views: Views = None,
         max_iter: Rounds = 10,
         cv: Folds = 3,
         unlabeled: Marker = "auto",

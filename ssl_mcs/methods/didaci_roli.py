@@ -1,7 +1,6 @@
 """Didaci and Roli's two methods, which differ only in who picks from the pool."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import GaussianClassifier, NearestNeighborClassifier, ParzenClassifier
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
-from ssl_mcs.methods.base import with_views
+from ssl_mcs.methods.base import Views, with_views
 from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.pool_loop import PoolMethod, Schedule
 
@@ -27,7 +26,7 @@ class _AnyEnsemble(PoolMethod):
         *,
         rule: Rule = "mean",
         bootstrap: bool = False,
-        views: Sequence[Any] | np.ndarray | None = None,
+        views: Views = None,
         alpha: Count | None = None,
         beta: Count = 4,
         round_share: Share | None = None,

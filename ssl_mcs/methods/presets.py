@@ -1,7 +1,6 @@
 """Well-known methods that are settings of the pool loop."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +10,7 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NaiveBayesClassifier, NearestNeighborClassifier
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
-from ssl_mcs.methods.base import with_views
+from ssl_mcs.methods.base import Views, with_views
 from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.pool_loop import PoolMethod, Schedule
 
@@ -123,7 +122,7 @@ class TwoViewCoTrainingClassifier(Preset):
         self,
         estimator: Any = None,
         *,
-        views: Sequence[Any] | np.ndarray | None = None,
+        views: Views = None,
         rule: Rule = "product",
         batch_size: Count | None = None,
         pool_size: Count | None = None,

@@ -1,6 +1,6 @@
 """The regression check: stored results against the committed baseline.
 
-``python -m ssl_mcs.reporting.check DIR NAME...``, which ``make baseline`` calls, renews the baseline.
+``make baseline`` runs this module, with a folder and the experiments' names, to renew the baseline.
 """
 
 import sys

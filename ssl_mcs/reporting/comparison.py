@@ -1,4 +1,4 @@
-"""Methods compared across data sets: mean ranks, pairwise tests and a critical-difference diagram."""
+"""Methods across data sets: mean ranks, pairwise tests and a critical-difference diagram."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -37,7 +37,10 @@ class Comparison:
 
     def conclusion(self) -> str:
         """Say which method ranks first."""
-        return f"Of {self.title}, {self.ranks.index[0]} has the best mean rank, {self.ranks.iloc[0]:.2f}."
+        return (
+            f"Of {self.title}, {self.ranks.index[0]} has the best mean rank, "
+            f"{self.ranks.iloc[0]:.2f}."
+        )
 
     def tables(self) -> dict[str, Table]:
         """Return the tables by the stems of their file names."""
@@ -47,8 +50,8 @@ class Comparison:
         """Return the plots by the stems of their file names."""
         gap = critical_difference(*self.means("end").shape)
         note = (
-            "Mean rank of the final error; lower is better. A thick bar joins methods that are closer "
-            f"than Nemenyi's critical difference, {gap:.2f} at the 5% level."
+            "Mean rank of the final error; lower is better. A thick bar joins methods that are "
+            f"closer than Nemenyi's critical difference, {gap:.2f} at the 5% level."
         )
         return {
             "critical-difference": Plot(
@@ -92,11 +95,14 @@ class Comparison:
                 index=False
             )
         ]
-        note = f"Wilcoxon's signed-rank test among the best {errors.shape[1]} methods, on one mean error a data set."
+        note = (
+            f"Wilcoxon's signed-rank test among the best {errors.shape[1]} methods, on one mean "
+            "error a data set."
+        )
         if smallest_holm_p(*errors.shape) > LEVEL:
             note += (
-                f" With {len(errors)} data sets and {len(rows)} pairs, the corrected test cannot reach "
-                "0.05, however large the differences."
+                f" With {len(errors)} data sets and {len(rows)} pairs, the corrected test cannot "
+                "reach 0.05, however large the differences."
             )
         return Table(
             "Pairwise tests", ["method", "against", "wins", "losses", "p", "p, Holm"], rows, 2, note
@@ -106,7 +112,7 @@ class Comparison:
         ranks, n_methods = self.ranks, len(self.ranks)
         figure.set_size_inches(6.5, 1.2 + 0.22 * min(n_methods, 300))
         axes, reach = figure.add_subplot(), 0
-        axes.plot(ranks, range(n_methods), **line_style(0) | {"linestyle": "", "markersize": 6})
+        axes.plot(ranks, range(n_methods), "o", color=line_style(0)["color"], markersize=6)
         for first, rank in enumerate(ranks):
             last = int((ranks < rank + gap).sum()) - 1
             if last > max(first, reach):

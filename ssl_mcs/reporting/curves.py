@@ -28,7 +28,8 @@ def error_curves(title: str, mean_curves: pd.DataFrame) -> Plot:
     names = list(dict.fromkeys(map(label, mean_curves[series].itertuples(index=False))))
 
     def draw(figure: Figure) -> None:
-        shown, handles, first_of = groups[:_MOST_PANELS], {}, {}
+        shown, handles = groups[:_MOST_PANELS], {}
+        first_of: dict[object, object] = {}
         per_row = 2 if by_rule and len(shown) in (2, 4, 6, 8) else 3
         for axes, (key, rows) in zip(
             panels(figure, len(shown), per_row, len(names)), shown, strict=True
@@ -53,7 +54,10 @@ def error_curves(title: str, mean_curves: pd.DataFrame) -> Plot:
         axes.autoscale(axis="y")
         legend(figure, {f"{name} rule" if by_rule else name: h for name, h in handles.items()})
 
-    note = "Lines are means over the repeats, and bands one standard deviation. Iteration 0 is supervised."
+    note = (
+        "Lines are means over the repeats, and bands one standard deviation. Iteration 0 is "
+        "supervised."
+    )
     if len(groups) > _MOST_PANELS:
         note += (
             f" These are the first {_MOST_PANELS} of {len(groups)} panels; mean_curves.csv has all."

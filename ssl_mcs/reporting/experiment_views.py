@@ -14,10 +14,10 @@ from ssl_mcs.reporting.tables import Bold, Table, number
 
 BOLD_NOTE = "Bold marks a Δbest more than one point above Δend: the error fell, then rose again."
 _NOTE = (
-    "Test errors in percent; a positive Δ is a gain. Δbest is an oracle figure, as its round is chosen "
-    "on test error. Δend has a 95% interval for the paired gain, corrected for overlapping splits. "
-    f"{BOLD_NOTE} 'All labels' is the error with every training label known, 'agree' how often all "
-    "members then agree on the unlabelled rows, and 'pseudo' the error of the pseudo-labels."
+    "Test errors in percent; a positive Δ is a gain. Δbest is an oracle figure, as its round is "
+    "chosen on test error. Δend has a 95% interval for the paired gain, corrected for "
+    f"overlapping splits. {BOLD_NOTE} 'All labels' is the error with every training label known, "
+    "'agree' how often all members then agree on the unlabelled rows, and 'pseudo' the error of the pseudo-labels."
 )
 _EXTRAS = {"all_labels_error": "all labels", "agreement": "agree", "pseudo_label_error": "pseudo"}
 
@@ -70,7 +70,10 @@ def skew_table(experiment: Experiment) -> Table:
         [*(label([cell[key]]) for key in keys), *(number(cell[name]) for name in columns)]
         for cell in experiment.summary.to_dict("records")
     ]
-    note = "In percent. Balanced error is the mean of the classes' own errors; a higher macro-F1 is better."
+    note = (
+        "In percent. Balanced error is the mean of the classes' own errors; a higher macro-F1 is "
+        "better."
+    )
     return Table(title, [*keys, *columns.values()], rows, len(keys), note)
 
 
@@ -103,7 +106,8 @@ def conclusions(experiment: Experiment) -> list[str]:
     moved = summary[(summary["delta_end"] != 0) | (summary["delta_end_sd"] > 0)]
     if len(moved):
         said.append(
-            f"Unlabelled rows lowered the error in {tally(moved['delta_end'], moved['gain_margin'])}."
+            "Unlabelled rows lowered the error in "
+            f"{tally(moved['delta_end'], moved['gain_margin'])}."
         )
     return said
 

@@ -12,8 +12,8 @@ from ssl_mcs.reporting.statistics import agreement_margin, corrected_margin
 
 CLAIM_NOTE = (
     "A claim holds if three quarters of its cells go its way, and more of them gain significantly "
-    "than lose. It is contradicted if more lose significantly than gain. Otherwise it is not shown. "
-    "Significance is by paired 95% intervals, corrected for overlapping splits."
+    "than lose. It is contradicted if more lose significantly than gain. Otherwise it is not "
+    "shown. Significance is by paired 95% intervals, corrected for overlapping splits."
 )
 
 
@@ -67,9 +67,10 @@ def shortfalls(replication: Replication) -> list[str]:
             worst = differing.loc[(differing["ours"] - differing["published"]).abs().idxmax()]
             where = label(worst[[key for key in ("ensemble", "method", "rule") if key in worst]])
             said.append(
-                f"{name}: {len(differing)} of {len(figures)} figures differ. The widest gap is in the "
-                f"{MEASURES[worst['measure']]} of {where}: {worst['published']:.2f} published, against "
-                f"{worst['ours']:.2f} ± {worst['margin']:.2f}.{_beyond_ceiling(replication, cells)}"
+                f"{name}: {len(differing)} of {len(figures)} figures differ. The widest gap is in "
+                f"the {MEASURES[worst['measure']]} of {where}: {worst['published']:.2f} published, "
+                f"against {worst['ours']:.2f} ± "
+                f"{worst['margin']:.2f}.{_beyond_ceiling(replication, cells)}"
             )
     return said
 

@@ -103,9 +103,9 @@ def _ensembles_table(replication: Replication) -> Table:
         for ensemble, members in ensembles.items()
     ]
     note = (
-        "The paper chose ensembles whose error is far lower with all training labels known, and whose "
-        "members then agree on 90% of the unlabelled rows. Both figures are ours, in percent: the "
-        "error is averaged over the rules, and agreement means that all members agree."
+        "The paper chose ensembles whose error is far lower with all training labels known, and "
+        "whose members then agree on 90% of the unlabelled rows. Both figures are ours, in "
+        "percent: the error is averaged over the rules, and agreement means that all members agree."
     )
     header = ["data set", "ensemble", "members", "all-labels error", "agreement"]
     return Table("Table 2. The ensembles", header, rows, 3, note)

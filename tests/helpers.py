@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from click.testing import CliRunner
+
+from ssl_mcs.cli import main
+from ssl_mcs.experiment.executor import attempt
+
+ROOT = Path(__file__).parent.parent
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}
+
+
+def blobs(n_rows=90, n_classes=3, n_labelled=18, seed=0, spread=0.6):
+    """Return X, the true labels, and those with all but the first hidden."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(n_rows) % n_classes
+    X = 3 * np.eye(n_classes)[truth].repeat(2, axis=1) + rng.normal(
+        0, spread, (n_rows, 2 * n_classes)
+    )
+    return X, truth, np.where(np.arange(n_rows) < n_labelled, truth, -1)
+
+
+class InProcess:
+    """An executor without workers, which counts its tasks."""
+
+    n_tasks = 0
+
+    def run(self, tasks, datasets):
+        for key, task in tasks.items():
+            self.n_tasks += 1
+            yield key, attempt(task, datasets[task.data])
+
+    def close(self):
+        pass
+
+
+def cli(*arguments, status=0):
+    """Run a command in this process. An unexpected exception is raised, not swallowed."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert status is None or result.exit_code == status, result.output
+    return result
+
+
+def start(*arguments):
+    """Start a command as a process of its own, in a new process group as a shell would."""
+    command = [Path(sys.executable).with_name("ssl-mcs"), *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, env=ENVIRONMENT, text=True, start_new_session=True, **pipes)
+
+
+def finish(process, status=0):
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == status, errors
+    assert "Traceback" not in errors
+    return errors
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return value
+
+
+def tables_in(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("*.csv")}

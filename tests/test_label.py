@@ -1,0 +1,185 @@
+"""`ssl-mcs label` and `ssl-mcs init`."""
+
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ssl_mcs import registry
+from ssl_mcs.datasets.cells import defuse, restore
+from ssl_mcs.labelling.assessment import Assessment
+from tests.helpers import blobs, cli
+
+pytestmark = pytest.mark.usefixtures("executor")
+X, TRUTH, Y = blobs(60)
+QUICK = ("--method", "self-training")
+
+
+@pytest.fixture
+def frame():
+    table = pd.DataFrame(X.round(3)).add_prefix("x")
+    table.insert(0, "id", [f"{row:03}" for row in range(60)])
+    table["note"] = ["=1+1", "-5", 'a "b",\nc', "@x"] * 15
+    table["kind"] = pd.Series(TRUTH + 3, dtype="Int64").mask(Y < 0)
+    table.to_csv("in.csv", index=False)
+    return table
+
+
+def label(source="in.csv", output="out.csv", *options, status=0):
+    return cli("label", source, "--target", "kind", "-o", output, *options, status=status)
+
+
+def rows_of(path, encoding="utf-8", delimiter=","):
+    with Path(path).open(newline="", encoding=encoding) as stream:
+        return list(csv.reader(stream, delimiter=delimiter))
+
+
+def test_blanks_are_filled_and_every_other_cell_comes_back(frame):
+    before = Path("in.csv").read_bytes()
+    said = label().stdout
+    given, written = rows_of("in.csv"), rows_of("out.csv")
+    assert written[0] == [*given[0], "confidence", "label_source"]
+    for old, new, truth in zip(given[1:], written[1:], TRUTH, strict=True):
+        assert new[:7] == old[:7]
+        assert new[7] == {"=1+1": "'=1+1", "@x": "'@x"}.get(old[7], old[7])
+        assert new[8] == str(truth + 3)
+        assert 1 / 3 < float(new[9]) <= 1
+        assert new[10] == ("given" if old[8] else "predicted")
+    assert Path("in.csv").read_bytes() == before
+    assert "Left out (identifier or free text): id" in said
+    assert "Used as categorical: note" in said
+    assert re.search(r"Expected accuracy: [\d.]+% \(95% interval", said)
+    assert "inconclusive" in said
+
+
+@pytest.mark.parametrize("method", sorted(set(registry.METHODS) - {"auto"}))
+def test_every_method_can_label(frame, method):
+    label("in.csv", "out.csv", "--method", method, "--ignore", "note")
+    assert np.mean(pd.read_csv("out.csv")["kind"] == TRUTH + 3) > 0.7
+
+
+def test_the_files_own_conventions_are_kept(frame):
+    text = frame.assign(note="é").to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n")
+    Path("in.csv").write_bytes(("Titre\r\n\r\n" + text).encode("cp1252"))
+    label("in.csv", "out.csv", *QUICK)
+    given, written = (rows_of(name, "cp1252", ";") for name in ("in.csv", "out.csv"))
+    assert written[:2] == [["Titre"], []]
+    assert [row[:8] for row in written] == [row[:8] for row in given]
+    assert re.fullmatch(r"0,\d+", written[-1][9])
+    assert Path("out.csv").read_bytes().count(b"\r\n") == 63
+
+
+def test_a_workbook_keeps_its_sheets_types_and_formats(frame):
+    frame.assign(note="plain").to_excel("in.xlsx", index=False)
+    book = openpyxl.load_workbook("in.xlsx")
+    book.active["B2"].number_format = "0.0%"
+    book.create_sheet("Notes")["A1"] = "=1+1"
+    book.save("in.xlsx")
+    label("in.xlsx", "out.xlsx", *QUICK)
+    book = openpyxl.load_workbook("out.xlsx")
+    assert (book.active["A9"].value, book.active["I61"].value) == ("007", 5)
+    assert (book.active["B2"].number_format, book["Notes"]["A1"].value) == ("0.0%", "=1+1")
+
+
+def test_text_stays_text_in_a_new_workbook(frame):
+    label("in.csv", "out.xlsx", *QUICK)
+    sheet = openpyxl.load_workbook("out.xlsx").active
+    assert (sheet["H2"].value, sheet["H2"].data_type) == ("=1+1", "s")
+    assert (sheet["A9"].value, sheet["B2"].value) == ("007", frame["x0"][0])
+
+
+def test_parquet_keeps_its_schema(frame):
+    frame.to_parquet("in.parquet")
+    label("in.parquet", "out.parquet", *QUICK)
+    given, written = map(pyarrow.parquet.read_table, ("in.parquet", "out.parquet"))
+    assert written.select(range(8)).equals(given.select(range(8)))
+    assert written.schema.field("kind").type == given.schema.field("kind").type
+    assert written["kind"].to_pylist() == list(TRUTH + 3)
+    label("in.parquet", "out.csv", *QUICK)
+    assert rows_of("out.csv")[1][8] == "3"
+
+
+def test_a_column_called_confidence_is_kept(frame):
+    frame.rename(columns={"x0": "confidence"}).to_csv("in.csv", index=False)
+    label("in.csv", "out.csv", *QUICK)
+    assert pd.read_csv("out.csv")["confidence"].equals(frame["x0"].rename("confidence"))
+
+
+def test_mistakes_get_a_message_and_write_nothing(frame):
+    Path("link.csv").symlink_to("in.csv")
+    frame.assign(kind=TRUTH).to_csv("full.csv", index=False)
+    frame.assign(label_source="predicted").to_csv("again.csv", index=False)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for arguments, cause in [
+        (("in.csv", "link.csv"), "never overwritten"),
+        (("full.csv", "out.csv"), "no blank rows"),
+        (("again.csv", "out.csv"), "already has predicted labels"),
+        (("gone.csv", "out.csv"), "no such file"),
+        (("in.csv", "gone/out.csv"), "folder that exists"),
+        (("in.csv", "out.doc"), "unknown file type"),
+        (("in.csv", "out.csv", "--ignore", "nte"), "Did you mean 'note'"),
+        (("in.csv", "out.csv", "--method", "atuo"), "Did you mean 'auto'"),
+        (("in.csv", "out.csv", "--column", "x0=number"), "Did you mean 'numeric'"),
+    ]:
+        assert cause in label(*arguments, status=2).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_failed_write_leaves_the_old_output(frame, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    Path("out.csv").write_text("old")
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert "No space left" in label("in.csv", "out.csv", *QUICK, status=1).stderr
+    assert Path("out.csv").read_text() == "old"
+    assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv"]
+
+
+def test_a_table_sorted_by_class_does_not_leak_through_its_row_number():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 8))).assign(
+        n=range(200), kind=np.repeat(["a", "b"], 100)
+    )
+    table.assign(kind=table["kind"].mask(table.index % 2 == 0)).to_csv("in.csv", index=False)
+    said = label().stdout
+    assert "Left out (identifier): n" in said
+    low, high = map(float, re.search(r"interval ([\d.]+)% to ([\d.]+)%", said).groups())
+    assert low < 50 < high
+
+
+@pytest.mark.parametrize(
+    ("mended", "spoilt", "verdict"),
+    [(9, 1, "helped"), (1, 9, "hurt"), (5, 1, "inconclusive"), (0, 0, "inconclusive")],
+)
+def test_verdict_is_mcnemars(mended, spoilt, verdict):
+    start, end = (
+        np.repeat(a, [mended, spoilt, 30]) for a in ([False, True, True], [True, False, True])
+    )
+    assert Assessment(start, end).verdict == verdict
+
+
+@given(st.text("=+-@'\t 1.A(", max_size=6))
+def test_formulas_are_defused_and_come_back(text):
+    assert not re.match(r"\s*([=@]|[+-].*[A(])", defuse(text))
+    assert text.startswith("'") or restore(defuse(text)) == text
+
+
+def test_init_writes_a_config_that_runs_and_never_scores_blank_rows(frame):
+    Path("configs").mkdir()
+    command = ("init", "in.csv", "--target", "kind", "-o", "configs/mine.yaml")
+    cli(*command)
+    assert "never overwritten" in cli(*command, status=2).stderr
+    cli("run", "configs/mine.yaml", "--repeats", 2)
+    summary = pd.read_csv("results/mine/summary.csv")
+    assert set(summary["labelled"]) == {13}
+    assert {"auto", "extra-trees"} < set(summary["method"])
+    assert '"train": 55,\n   "test": 5' in Path("results/mine/manifest.json").read_text()
+    assert "lowest final error" in cli("report").stdout

@@ -1,0 +1,191 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.model_selection import cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KernelDensity, KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from ssl_mcs import learners
+from ssl_mcs.learners.dag_svm import Machines, rbf, walk_dag
+from ssl_mcs.learners.base import squared_distances
+from ssl_mcs.learners.genetic_search import evolve
+from ssl_mcs.learners.perceptron import average_weights
+from tests.helpers import blobs
+
+X, Y, _ = blobs(300, spread=2)
+QUERIES = blobs(200, seed=1, spread=2)[0]
+ALL = [getattr(learners, name)() for name in learners.__all__ if name != "GeneticSVC"]
+ALL += [learners.GeneticSVC(population=6, patience=1), learners.GaussianClassifier("per-class")]
+
+
+def seeded(learner):
+    return clone(learner).set_params(**{k: 0 for k in learner.get_params() if k == "random_state"})
+
+
+@parametrize_with_checks(ALL)
+def test_common_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "tolerance"),
+    [
+        (learners.GaussianClassifier(ridge=1e-12), LinearDiscriminantAnalysis(solver="lsqr"), 1e-8),
+        (learners.GaussianClassifier("per-class", 1e-12), QuadraticDiscriminantAnalysis(), 0.02),
+        (learners.NaiveBayesClassifier(1e-12), GaussianNB(var_smoothing=0), 1e-8),
+        (
+            learners.LogisticClassifier(),
+            make_pipeline(StandardScaler(), LogisticRegression(C=1e4)),
+            1e-6,
+        ),
+    ],
+)
+def test_probabilities_agree_with_scikit_learn(ours, theirs, tolerance):
+    assert_allclose(*(m.fit(X, Y).predict_proba(QUERIES) for m in (ours, theirs)), atol=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "share"),
+    [
+        (learners.NearestNeighborClassifier(), KNeighborsClassifier(1), 1),
+        (learners.NearestNeighborClassifier(5), KNeighborsClassifier(5), 1),
+        (learners.TreeClassifier(random_state=0), DecisionTreeClassifier(random_state=0), 0.85),
+        (learners.DagSVC(2, 0.1), SVC(C=2, gamma=0.1), 0.98),
+        (
+            learners.WarmMLPClassifier(random_state=0),
+            MLPClassifier(
+                20, "tanh", max_iter=2000, tol=3e-3, learning_rate_init=0.01, random_state=0
+            ),
+            0.85,
+        ),
+        (
+            learners.PerceptronClassifier(random_state=0),
+            SGDClassifier("perceptron", average=True, random_state=0),
+            0.85,
+        ),
+    ],
+)
+def test_decisions_agree_with_scikit_learn(ours, theirs, share):
+    assert np.mean(ours.fit(X, Y).predict(QUERIES) == theirs.fit(X, Y).predict(QUERIES)) >= share
+
+
+def test_parzen_is_bayes_rule_on_kernel_densities():
+    logs = [
+        KernelDensity(bandwidth=1.5).fit(X[code == Y]).score_samples(QUERIES) for code in range(3)
+    ]
+    ours = learners.ParzenClassifier(1.5).fit(X, Y).predict_proba(QUERIES)
+    assert_allclose(ours, softmax(np.transpose(logs), axis=1), atol=1e-6)
+
+
+@pytest.mark.parametrize("learner", ALL, ids=repr)
+def test_few_rows_constant_columns_and_far_queries_give_probabilities(learner):
+    few = np.column_stack([X[:4], np.ones(4)])
+    proba = seeded(learner).fit(few, Y[:4]).predict_proba(np.r_[few, few + 1e9])
+    assert_allclose(proba.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        ALL[i]
+        for i, m in enumerate(ALL)
+        if isinstance(
+            m,
+            learners.GaussianClassifier
+            | learners.NaiveBayesClassifier
+            | learners.ParzenClassifier
+            | learners.NearestNeighborClassifier,
+        )
+    ],
+    ids=repr,
+)
+def test_counts_equal_repeated_rows(learner):
+    counts, proba = np.random.default_rng(0).integers(1, 4, len(X)), []
+    for arguments in [
+        (X, Y, counts),
+        (X.repeat(counts, 0), Y.repeat(counts), np.ones(counts.sum())),
+    ]:
+        model = clone(learner)
+        model.tune(X, Y)
+        model.learn(*arguments)
+        proba.append(model.posterior(QUERIES))
+    assert_allclose(*proba, atol=1e-9)
+
+
+def test_perceptron_averages_its_weights_over_all_steps():
+    # The first row is wrong at once; the second is wrong too, for the last half of the steps.
+    inputs = np.array([[1.0, 0.0], [0.0, 1.0]])
+    assert_allclose(average_weights(np.zeros(2), inputs, np.array([1.0, -1.0]), 1), [1, -0.5])
+
+
+def test_dag_walk_on_a_worked_example():
+    # 0 beats 1 and 2, so it would tie for a vote. But 3 drops it first, beats 1, and loses to 2.
+    margins = np.zeros((1, 4, 4))
+    for (first, second), margin in {
+        (0, 1): 1,
+        (0, 2): 1,
+        (0, 3): -1,
+        (1, 2): 1,
+        (1, 3): -1,
+        (2, 3): 2,
+    }.items():
+        margins[0, first, second] = margin
+    assert walk_dag(margins)[0].argsort().tolist() == [0, 1, 3, 2]
+
+
+def test_pairwise_margins_are_scikit_learns():
+    svc = SVC(gamma=0.1, decision_function_shape="ovo").fit(X, Y)
+    margins = Machines.of(svc).margins(rbf(squared_distances(QUERIES, svc.support_vectors_), 0.1))
+    assert_allclose(margins[:, *np.triu_indices(3, 1)], svc.decision_function(QUERIES), atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_evolution_climbs_to_a_peak_and_never_loses_its_best(seed):
+    best, history = evolve(
+        lambda genome: -abs(genome[0] - 20) - abs(genome[1] - 7),
+        n_genes=2,
+        n_levels=32,
+        population=20,
+        max_generations=100,
+        patience=10,
+        rng=np.random.default_rng(seed),
+    )
+    assert best == (20, 7)
+    assert history == sorted(history)
+    assert len(history) < 100
+
+
+def test_equally_fit_genomes_go_to_the_smaller_first_gene():
+    tried = []
+    best, _ = evolve(
+        lambda genome: tried.append(genome) or 1.0,
+        n_genes=2,
+        n_levels=32,
+        population=20,
+        max_generations=3,
+        patience=3,
+        rng=np.random.default_rng(0),
+    )
+    assert best == min(tried)
+
+
+def test_genetic_fitness_is_cross_validated_accuracy():
+    X, y = load_iris(return_X_y=True)
+    model = learners.GeneticSVC(random_state=0).fit(X, y)
+    folds = [(np.delete(np.arange(150), rows), rows) for rows in model.held_out_]
+    predicted = cross_val_predict(learners.DagSVC(model.C_, model.gamma_), X, y, cv=folds)
+    assert model.fitness_[-1] == pytest.approx(np.mean(predicted == y))
+    assert_array_equal(
+        model.predict(X), learners.DagSVC(model.C_, model.gamma_).fit(X, y).predict(X)
+    )

@@ -1,0 +1,227 @@
+"""Each method's defining step, on an example small enough to work out on paper."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import VotingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.semi_supervised import LabelSpreading
+
+import ssl_mcs
+from ssl_mcs.learners import DagSVC, GeneticSVC
+from ssl_mcs.methods import co_forest, democratic, setred
+from ssl_mcs.methods.baselines import SemiSupervisedBaseline
+from ssl_mcs.methods.pool import Pool, Quota
+from ssl_mcs.methods.tri_training import rows_to_take
+from tests.helpers import blobs
+from tests.oracle import Scripted
+
+# Each member's probability of class 1. The first two rows are labelled 0 and 1.
+OPINIONS = np.array(
+    [
+        [0, 0],
+        [1, 1],
+        [0.95, 0.99],
+        [0.9, 0.2],
+        [0.6, 0.8],
+        [0.05, 0.45],
+        [0.3, 0.1],
+        [0.2, 0.25],
+        [0.7, 0.75],
+    ]
+)
+GIVEN = np.r_[0, 1, np.full(7, -1)]
+TWO = [Scripted(0), Scripted(1)]
+
+
+def first_picks(model, X=OPINIONS, y=GIVEN):
+    model.set_params(random_state=0).fit(X, y)
+    return {
+        int(row): int(model.transduction_[row]) for row in np.flatnonzero(model.labeled_iter_ == 1)
+    }
+
+
+def test_co_training_members_take_turns():
+    # The first takes rows 2 and 5. Row 2 is gone, so the second takes rows 4 and 6.
+    assert first_picks(ssl_mcs.CoTrainingClassifier(TWO, alpha=2)) == {2: 1, 5: 0, 4: 1, 6: 0}
+
+
+def test_self_training_takes_the_ensembles_most_confident_rows():
+    # The means are 0.97, 0.55, 0.7, 0.25, 0.2, 0.225 and 0.725.
+    model = ssl_mcs.EnsembleSelfTrainingClassifier(TWO, alpha=2)
+    assert first_picks(model) == {2: 1, 8: 1, 6: 0, 7: 0}
+
+
+def test_two_views_each_label_rows_from_their_own_half():
+    model = ssl_mcs.TwoViewCoTrainingClassifier(Scripted(), batch_size=2)
+    assert first_picks(model) == {2: 1, 5: 0, 4: 1, 6: 0}
+    assert_array_equal(model.estimators_[1].rows_[:, 0], OPINIONS[model.labeled_iter_ >= 0, 1])
+
+
+def test_single_self_training_takes_its_own_most_confident_rows():
+    assert first_picks(ssl_mcs.SingleSelfTrainingClassifier(Scripted(1), batch_size=2)) == {
+        2: 1,
+        6: 0,
+    }
+
+
+def test_rasco_averages_members_on_random_views():
+    model = ssl_mcs.RascoClassifier(Scripted(), n_estimators=9, batch_size=2, max_iter=1)
+    picks = first_picks(model)
+    opinions = model.watch(OPINIONS)()[:, :, 1]
+    assert {tuple(opinion) for opinion in opinions} == {tuple(column) for column in OPINIONS.T}
+    assert picks == {2: 1, 2 + opinions.mean(axis=0)[2:].argmin(): 0}
+
+
+def test_committee_members_learn_from_different_replicas_of_the_grown_set():
+    model = ssl_mcs.CoTrainingByCommitteeClassifier(Scripted(), batch_size=4, max_iter=1)
+    assert first_picks(model) == {2: 1, 3: 1, 5: 0, 7: 0}
+    assert {member.rows_.shape for member in model.estimators_} == {(6, 2)}
+    assert len({member.rows_.tobytes() for member in model.estimators_}) > 1
+
+
+def test_no_rounds_equals_the_supervised_ensemble():
+    X, _, y = blobs(spread=2)
+    members = {"nb": GaussianNB(), "logistic": LogisticRegression()}
+    ours = ssl_mcs.CoTrainingClassifier(list(members.values()), max_iter=0).fit(X, y)
+    theirs = VotingClassifier(list(members.items()), voting="soft").fit(X[:18], y[:18])
+    assert_allclose(ours.predict_proba(X), theirs.predict_proba(X))
+
+
+def test_round_share_cuts_the_rounds_that_would_use_up_the_rows():
+    X, _, y = blobs(378)  # 360 unlabelled rows, 12 a round
+    assert ssl_mcs.CoTrainingClassifier(alpha=4, round_share=0.667).fit(X, y).n_iter_ == 1 + 20
+
+
+@given(st.lists(st.integers(1, 50), min_size=2, max_size=6), st.integers(1, 30))
+def test_running_quotas_stay_within_a_row_of_the_priors(sizes, batch):
+    quota = Quota(np.array(sizes), batch)
+    totals = np.cumsum([quota.draw() for _ in range(30)], axis=0)
+    owed = np.outer(np.arange(1, 31), sizes) * batch / sum(sizes)
+    assert (np.abs(totals - owed) < 1).all()
+
+
+@given(st.integers(0, 40), st.integers(1, 15), st.integers(0, 999))
+def test_labelled_rows_pool_and_reserve_partition_the_rows(n_rows, size, seed):
+    rng, labelled = np.random.default_rng(seed), []
+    pool = Pool(np.arange(n_rows), size, rng)
+    for _ in range(8):
+        positions = rng.permutation(len(pool.rows))[:4]
+        labelled += list(pool.rows[positions[1:]])
+        pool.take(positions, returned=pool.rows[positions[:1]])
+        assert sorted([*labelled, *pool.rows, *pool.reserve]) == list(range(n_rows))
+        assert len(pool.rows) == min(size, n_rows - len(labelled))
+
+
+@pytest.mark.parametrize(
+    ("offered", "error", "last_error", "last_size", "taken"),
+    [
+        (100, "1/10", "1/10", 20, 0),  # the error did not fall
+        (30, "1/10", "1/5", 20, 30),  # 3 wrong rows are fewer than 4
+        (100, "1/10", "1/5", 20, 39),  # cut to fewer than 4 wrong rows
+        (20, "1/10", "1/5", 20, 0),  # no more rows than last time
+        (100, "19/100", "1/5", 10, 0),  # 11 rows would hold more errors
+        (100, "1/10", "1/2", 0, 4),  # the first round
+        (100, "0", "1/2", 0, 100),
+    ],
+)
+def test_tri_training_error_test_and_subsampling(offered, error, last_error, last_size, taken):
+    assert rows_to_take(offered, Fraction(error), Fraction(last_error), last_size) == taken
+
+
+def test_tri_training_gives_each_member_a_subsample_of_what_the_others_agree_on():
+    # All three are wrong on 1 of 10 labelled rows, so each may take 4 rows, once.
+    X = np.r_[[0.0] * 5, [1.0] * 4, 0.0, np.linspace(0.6, 0.9, 20)][:, None]
+    model = ssl_mcs.TriTrainingClassifier(Scripted(), random_state=0).fit(
+        X, [0] * 5 + [1] * 5 + [-1] * 20
+    )
+    assert model.n_iter_ == 2
+    assert [member.labels_[10:].tolist() for member in model.estimators_] == [[1] * 4] * 3
+
+
+def test_democratic_majority_teaches_only_the_outvoted_member():
+    X = np.array([[0, 0, 0]] * 10 + [[1, 1, 1]] * 10 + [[1, 1, 0], [1, 1, 1]], float)
+    model = ssl_mcs.DemocraticCoLearningClassifier([Scripted(column) for column in range(3)])
+    assert first_picks(model, X, [0] * 10 + [1] * 10 + [-1, -1]) == {20: 1}
+    assert [len(member.labels_) for member in model.estimators_] == [20, 20, 21]
+
+
+def test_democratic_majority_must_also_outweigh_the_minority_and_be_worth_its_noise():
+    votes = np.array([[1], [1], [0]])
+    assert democratic.confident_majority(votes, np.array([0.5, 0.5, 0.9]), 2)[1].all()
+    assert not democratic.confident_majority(votes, np.array([0.4, 0.4, 0.9]), 2)[1].any()
+    assert democratic.quality(110, 4) < democratic.quality(100, 0) < democratic.quality(110, 1)
+
+
+def test_co_forest_judges_by_out_of_bag_trees_alone():
+    votes = np.array([[0, 1, 1], [1, 1, 0], [1, 0, 0]])
+    may_judge = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 0]], bool)
+    assert co_forest.out_of_bag_error(votes, may_judge, np.array([0, 0, 1])) == 0.5
+
+
+def test_co_forest_tree_learns_from_the_other_trees_and_not_itself(monkeypatch):
+    monkeypatch.setattr(
+        ssl_mcs.CoForestClassifier, "_estimators", lambda _: list(map(Scripted, range(3)))
+    )
+    # On the last row the first two trees agree. Each of them has a split jury; the third does not.
+    X = np.array([[0, 0, 0]] * 10 + [[1, 1, 1]] * 10 + [[1, 1, 0]], float)
+    model = ssl_mcs.CoForestClassifier()
+    assert first_picks(model, X, [0] * 10 + [1] * 10 + [-1]) == {20: 1}
+    assert [len(member.labels_) for member in model.estimators_] == [20, 20, 21]
+
+
+def test_setred_graph_and_statistic():
+    neighbors, _, is_edge = setred.relative_neighbors(np.array([[0.0], [-1], [2], [3], [-1.5]]), 1)
+    assert neighbors[is_edge].tolist() == [1, 2]
+    # Four uncut edges of weight 1, at a prior of a half: (0 − 2) / 1.
+    p_value = setred.cut_edge_p_values(np.ones((1, 4)), np.zeros((1, 4), bool), np.array([0.5]))
+    assert p_value == pytest.approx(0.02275, abs=1e-5)
+
+
+def test_setred_rejects_a_confident_label_amid_another_class():
+    # The second column places the rows. Row 4 is called 1 among the 0s; row 5 is called 1 rightly.
+    X = np.array([[0, 0], [0, 20], [1, 100], [1, 120], [0.99, 10], [0.9, 110]])
+    model = ssl_mcs.SetredClassifier(Scripted(), batch_size=4, max_iter=1)
+    assert first_picks(model, X, [0, 0, 1, 1, -1, -1]) == {5: 1}
+
+
+def test_co_svm_labels_the_rows_on_which_both_machines_agree():
+    X, _, y = blobs(spread=2.5)
+    first, second = (
+        m.fit(X[:18], y[:18]).predict(X) for m in (DagSVC(1, 1.0), GeneticSVC(random_state=0))
+    )
+    agreed = {row: first[row] for row in range(18, 90) if first[row] == second[row]}
+    assert 0 < len(agreed) < 72
+    assert first_picks(ssl_mcs.CoTrainingSVC(gamma=1.0), X, y) == agreed
+
+
+@pytest.mark.parametrize(("views", "best"), [([[0], [1]], 0), ([[1], [0]], 1)])
+def test_co_svm_keeps_the_machine_that_is_better_on_held_out_true_labels(views, best):
+    rng, truth = np.random.default_rng(0), np.arange(60) % 2
+    X = np.column_stack([truth + rng.normal(0, 0.1, 60), rng.normal(size=60)])
+    model = ssl_mcs.CoTrainingSVC(views=views, max_iter=0, random_state=0).fit(
+        X, np.r_[truth[:30], [-1] * 30]
+    )
+    assert model.best_index_ == best
+    assert model.held_out_hits_[best] == 30
+
+
+def test_co_svm_tunes_on_true_labels_alone():
+    X, _, y = blobs(spread=2)
+    alone = GeneticSVC(random_state=3).fit(X[:18], y[:18])
+    tuned = ssl_mcs.CoTrainingSVC(random_state=3).fit(X, y).estimators_[1]
+    assert (tuned.C_, tuned.gamma_, tuned.fitness_) == (alone.C_, alone.gamma_, alone.fitness_)
+
+
+def test_an_outside_method_starts_supervised_and_ends_as_itself():
+    X, _, y = blobs(spread=2)
+    model, spreading = SemiSupervisedBaseline(LabelSpreading(gamma=0.3)), LabelSpreading(gamma=0.3)
+    for _, n_rows in zip(model.rounds(X, y), (18, 90), strict=True):
+        assert_allclose(
+            model.predict_proba(X), spreading.fit(X[:n_rows], y[:n_rows]).predict_proba(X)
+        )

@@ -1,0 +1,242 @@
+"""What a run writes, what it reuses, and what it leaves alone."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import balanced_accuracy_score, f1_score
+
+from ssl_mcs.datasets.splits import draw_split
+from ssl_mcs.experiment import versions
+from ssl_mcs.experiment.config import read_config
+from ssl_mcs.experiment.plan import make_plan
+from ssl_mcs.experiment.records import read_record
+from ssl_mcs.experiment.tasks import derive_seed, measure, run_task
+from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from tests.helpers import ROOT, cli, tables_in
+
+CONFIG = """\
+dataset: {file: iris.csv}
+split: {test: 0.3, labelled: 0.1}
+repeats: 3
+all_labels: false
+ensembles:
+  bag: {bootstrap: tree, size: 3}
+rules: [mean, vote]
+methods:
+  co-training: {alpha: 4}
+"""
+
+
+@pytest.fixture
+def run(executor, monkeypatch):
+    """Run a config, and return how many tasks that took."""
+    Path("iris.csv").write_bytes((ROOT / "data" / "iris.csv").read_bytes())
+    monkeypatch.setattr("ssl_mcs.reporting.run_outputs.plots", lambda _: {})
+
+    def run(text=CONFIG, *options, status=0):
+        Path("a.yaml").write_text(text)
+        executor.n_tasks, run.said = 0, None
+        run.said = cli("run", "a.yaml", *options, status=status)
+        return executor.n_tasks
+
+    return run
+
+
+def summary():
+    return pd.read_csv("results/a/summary.csv")
+
+
+def test_a_bundled_config_writes_every_file_and_prints_the_papers_figures(executor):
+    said = cli("run", "bcw", "--repeats", 2).stdout
+    assert "12.21" in said
+    folder = Path("results/bcw")
+    assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
+    assert (folder / "curves.pdf").read_bytes().startswith(b"%PDF")
+    assert "Δbest" in (folder / "table.md").read_text()
+    manifest = json.loads((folder / "manifest.json").read_text())
+    assert (manifest["config"]["repeats"], manifest["seed"]) == (2, 0)
+    assert len(manifest["datasets"]["bcw"]["sha256"]) == 64
+    assert manifest["versions"]["numpy"] == np.__version__
+    cells = pd.read_csv(folder / "summary.csv")
+    assert len(cells) == 18
+    assert (
+        cells[["all_labels_error", "agreement", "pseudo_label_error"]].stack().between(1, 100).all()
+    )
+
+
+def test_the_summary_follows_from_the_curves(run):
+    run()
+    curves = pd.read_csv("results/a/curves.csv").query("rule == 'vote'")
+    mean = curves.pivot_table("error", "iteration", "repeat").ffill().mean(axis=1).to_numpy()
+    cell = summary().set_index("rule").loc["vote", ["start", "delta_best", "delta_end", "end"]]
+    assert list(cell) == pytest.approx(
+        [mean[0], mean[0] - mean.min(), mean[0] - mean[-1], mean[-1]], abs=1e-3
+    )
+
+
+def test_measures_are_scikit_learns():
+    truth, predicted = np.random.default_rng(0).choice(4, (2, 200), p=[0.7, 0.2, 0.07, 0.03])
+    expected = [
+        np.mean(truth != predicted),
+        1 - balanced_accuracy_score(truth, predicted),
+        f1_score(truth, predicted, average="macro"),
+    ]
+    assert measure(truth, predicted) == pytest.approx(100 * np.array(expected))
+
+
+def test_only_missing_or_changed_work_runs(run, monkeypatch):
+    assert run() == 3
+    first = tables_in("results/a")
+    assert run() == 0
+    assert run(CONFIG, "--fresh") == 3
+    assert tables_in("results/a") == first
+    assert run(CONFIG, "--repeats", 4) == 1
+    assert run(CONFIG + "  svm: {}\n") == 3
+    assert run(CONFIG.replace("alpha: 4", "alpha: 5") + "  svm: {}\n") == 3
+    assert run(CONFIG, "--seed", 1) == 3
+    assert tables_in("results/a") != first
+    Path("iris.csv").write_text(Path("iris.csv").read_text().replace("5.1", "5.2", 1))
+    assert run() == 3
+    newer = versions.core_versions() | {"numpy": "99"}
+    monkeypatch.setattr(versions, "core_versions", lambda: newer)
+    assert run() == 3
+
+
+def test_a_change_to_the_numerical_source_changes_its_version(monkeypatch, tmp_path):
+    (tmp_path / "methods").mkdir()
+    monkeypatch.setattr("ssl_mcs.__file__", str(tmp_path / "__init__.py"))
+    seen = set()
+    for source in ("a = 1", "a = 2"):
+        (tmp_path / "methods" / "new.py").write_text(source)
+        seen.add(versions.core_versions.__wrapped__()["ssl-mcs"])
+    assert len(seen) == 2
+
+
+def test_numbers_do_not_depend_on_what_else_runs(run):
+    run()
+    alone = summary()
+    run(CONFIG.replace("methods:", "methods:\n  self-training: {}\n  co-forest: {}"), "--fresh")
+    pd.testing.assert_frame_equal(
+        summary().query("method == 'co-training'").reset_index(drop=True), alone
+    )
+
+
+def test_sweeps_learning_curves_views_and_outside_estimators(run):
+    run(
+        CONFIG.replace("0.1}", "[0.1, 30]}").replace(
+            "{alpha: 4}", "{sweep: {alpha: [3, 6]}, rule: max}"
+        )
+        + "  two-view: {views: [[sepal_length, 1], [2, 3]], rule: min}\n"
+        + "  spreading: {semi-supervised: {scaled: {sklearn.semi_supervised.LabelSpreading: {gamma: 2}}}}\n"
+        + "  weighted: {supervised: {sklearn.svm.SVC: {class_weight: {virginica: 1e-6}}}}\n"
+    )
+    cells = summary().set_index(["method", "labelled"])
+    assert len(cells) == 10
+    assert cells.loc[("co-training (alpha=6)", 30), "rule"] == "max"
+    assert cells.loc[("spreading", 10), "delta_end"] != 0
+    assert cells.loc[("weighted", 30), "end"] == pytest.approx(100 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["co-training", "co-svm", "auto"])
+def test_hidden_labels_and_test_rows_never_reach_a_method(run, monkeypatch, method):
+    Path("a.yaml").write_text(f"dataset: {{file: iris.csv}}\nmethods: [{method}]")
+    plan = make_plan(*read_config("a.yaml"))
+    task, dataset = next(iter(plan.cells.values())).tasks[0], next(iter(plan.datasets.values()))
+    split = draw_split(dataset, task.test, task.labelled, derive_seed(0, 0, "split"))
+    monkeypatch.setattr("ssl_mcs.experiment.tasks.draw_split", lambda *_: split)
+    seen, rounds = [], SemiSupervisedEnsemble.rounds
+
+    def spy(model, X, y):
+        for codes in rounds(model, X, y):
+            seen[-1].append((X.tobytes(), codes.tobytes(), model.predict_proba(X).tobytes()))
+            yield codes
+
+    monkeypatch.setattr(SemiSupervisedEnsemble, "rounds", spy)
+    for _ in range(2):
+        seen.append([])
+        run_task(task, dataset)
+        dataset.values[split.test] *= -7
+        dataset.codes[np.setdiff1d(np.arange(150), split.labelled)] = 0
+    assert len(seen[0]) > 1
+    assert seen[0] == seen[1]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[:99],
+        lambda text: "[]",
+        lambda text: text.replace('"n_test": 45', '"n_test": 46'),
+    ],
+)
+def test_a_damaged_record_is_computed_again(run, damage):
+    run()
+    first, record = tables_in("results/a"), next(Path("results/a/records").iterdir())
+    record.write_text(damage(record.read_text()))
+    assert run() == 1
+    assert f"{record.name} is damaged" in run.said.stderr
+    assert tables_in("results/a") == first
+
+
+def test_a_failing_task_is_named_and_neither_stored_nor_summarised(run):
+    failing = CONFIG + "  bad: {supervised: tests.faulty.Raising}\n"
+    assert run(failing, status=1) == 6
+    assert "iris, bad, 10 labelled, repeat 2: RuntimeError: out of luck" in run.said.stderr
+    assert "INCOMPLETE" in run.said.stdout
+    assert set(summary()["method"]) == {"co-training"}
+    assert "incomplete" in cli("report").stdout
+    assert run(failing, status=1) == 3
+
+
+def test_a_run_in_which_everything_fails_still_ends_cleanly(executor):
+    Path("a.yaml").write_text(
+        "dataset: iris\npaper: didaci-roli-2006\nmethods: {bad: {supervised: tests.faulty.Raising}}"
+    )
+    cli("run", "a.yaml", status=1)
+    assert summary().empty
+    assert "incomplete" in cli("report").stdout
+
+
+@pytest.mark.parametrize("n_writes", [0, 2, 3, 6, 10])
+def test_after_a_full_disk_the_next_run_completes(run, monkeypatch, n_writes):
+    run(CONFIG, "--out", "undisturbed")
+    room = iter(range(n_writes))
+
+    def fill_up(_):
+        if next(room, None) is None:
+            raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", fill_up)
+        run(status=1)
+    assert "No space left on device" in run.said.stderr
+    assert not Path("results/a/manifest.json").exists()
+    assert run() == max(3 - n_writes, 0)
+    assert tables_in("results/a") == tables_in("undisturbed/a")
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "table.md"])
+def test_other_peoples_files_are_never_touched(run, name):
+    Path("results/a/records").mkdir(parents=True)
+    theirs = [Path("results/a", n) for n in (name, "notes.txt", "records/mine.json")]
+    for path in theirs:
+        path.write_text("mine")
+    run(status=2)
+    assert f"{name} was not written by ssl-mcs" in run.said.stderr
+    assert theirs[0].read_text() == "mine"
+    theirs[0].unlink()
+    run(CONFIG, "--fresh")
+    assert [path.read_text() for path in theirs[1:]] == ["mine", "mine"]
+
+
+def test_stored_format_1_still_opens(executor):
+    import shutil
+
+    shutil.copytree(ROOT / "tests" / "stored" / "format-1", "results/old")
+    (record,) = Path("results/old/records").iterdir()
+    errors = read_record(record.parent, record.stem)["scores"]["mean"]["error"]
+    assert errors[-1] == pytest.approx(pd.read_csv("results/old/summary.csv")["end"][0], abs=1e-4)
+    assert f"lowest final error is {errors[-1]:.2f}%" in cli("report").stdout

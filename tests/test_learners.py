@@ -17,8 +17,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ssl_mcs import learners
-from ssl_mcs.learners.dag_svm import Machines, rbf, walk_dag
 from ssl_mcs.learners.base import squared_distances
+from ssl_mcs.learners.dag_svm import Machines, rbf, walk_dag
 from ssl_mcs.learners.genetic_search import evolve
 from ssl_mcs.learners.perceptron import average_weights
 from tests.helpers import blobs

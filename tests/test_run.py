@@ -130,7 +130,7 @@ def test_sweeps_learning_curves_views_and_outside_estimators(run):
             "{alpha: 4}", "{sweep: {alpha: [3, 6]}, rule: max}"
         )
         + "  two-view: {views: [[sepal_length, 1], [2, 3]], rule: min}\n"
-        + "  spreading: {semi-supervised: {scaled: {sklearn.semi_supervised.LabelSpreading: {gamma: 2}}}}\n"
+        + "  spreading: {semi-supervised: {scaled: sklearn.semi_supervised.LabelSpreading}}\n"
         + "  weighted: {supervised: {sklearn.svm.SVC: {class_weight: {virginica: 1e-6}}}}\n"
     )
     cells = summary().set_index(["method", "labelled"])

@@ -12,12 +12,14 @@ from sklearn.base import clone
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.engine import Engine, Reader, Sample
 from ssl_mcs.ensemble.features import Features, View
+from ssl_mcs.ensemble.graph_engine import GraphEngine
 from ssl_mcs.ensemble.neighbor_engine import NeighborEngine, needs_class_lists, voting_of
 from ssl_mcs.ensemble.parzen_engine import ParzenEngine
 from ssl_mcs.ensemble.refit_engine import ClassifierEngine, LearnerEngine
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import check_parameters
 from ssl_mcs.learners.parzen import ParzenClassifier
+from ssl_mcs.learners.spreading import Spreader
 
 _SCORES_PER_BLOCK = 2**24
 
@@ -65,18 +67,37 @@ class Committee:
             raise ValueError("An ensemble needs at least one member.")
         self.n_members, self.n_classes = len(members), len(classes)
         self.rows_per_block = _SCORES_PER_BLOCK // (max(len(members), 8) * len(classes))
-        self._classes = classes
-        self._members = [m._replace(estimator=_seeded(m.estimator, rng)) for m in members]
-        self.features = features
+        self.features, self._classes = features, classes
+        self._codes, self._rng = codes.copy(), rng
+        self._members = list(members)
+        self._engines: dict[tuple[int, ...], Engine] = {}
         self._own_reader: Reader | None = None
-        self._tune(codes)
-        self._start()
+        self.replace({index: member.estimator for index, member in enumerate(members)})
+
+    def replace(self, estimators: dict[int, Any]) -> None:
+        """Put new, unfitted members in these places. Members that share work leave together."""
+        labeled = np.flatnonzero(self._codes != UNLABELED)
+        tuned: dict[Hashable, Learner] = {}
+        for index, template in estimators.items():
+            member, estimator = self._members[index], _seeded(template, self._rng)
+            if isinstance(estimator, Learner):
+                check_parameters(estimator)
+                # Copies of one member would all come to the same result.
+                key = (id(template), getattr(estimator, "random_state", None), member.view)
+                if key not in tuned:
+                    estimator.tune(
+                        self.features.numeric(member.view)[labeled], self._codes[labeled]
+                    )
+                estimator = tuned.setdefault(key, estimator)
+            self._members[index] = member._replace(estimator=estimator)
+        self._engines = {g: e for g, e in self._engines.items() if estimators.keys().isdisjoint(g)}
 
     def fit(self, codes: Ints, counts: Ints | None = None, weights: Floats | None = None) -> None:
         """Fit the members to the rows that have a class code.
 
         Each argument has one item per row, or is members × rows. `counts` says how often a row
-        occurs. `weights` reaches the members that can weigh rows.
+        occurs. `weights` reaches the members that can weigh rows. A member that has never had a
+        row abstains, by giving all classes the same probability.
         """
         shape = (self.n_members, len(self.features))
         codes = np.broadcast_to(codes, shape)
@@ -87,8 +108,9 @@ class Committee:
             rows = np.flatnonzero(is_usable & (counts[member] > 0))
             own = None if weights is None else np.broadcast_to(weights, shape)[member, rows]
             samples.append(Sample(rows, codes[member][rows], counts[member][rows], own))
-        for indices, engine in self._engines:
-            engine.fit(self.features, [samples[index] for index in indices])
+        self._seat([index for index, sample in enumerate(samples) if len(sample.rows)])
+        for group, engine in self._engines.items():
+            engine.fit(self.features, [samples[index] for index in group])
 
     def predict_proba(self, rows: Ints) -> Floats:
         """Return members × rows × classes for distinct training rows."""
@@ -127,7 +149,7 @@ class Committee:
     def fork(self) -> "Committee":
         """Return an unfitted committee of the same members, tuned as these are."""
         twin = copy.copy(self)
-        twin._start()
+        twin._members, twin._engines, twin._own_reader = list(self._members), {}, None
         return twin
 
     def release(self) -> None:
@@ -136,32 +158,19 @@ class Committee:
         self._own_reader = None
 
     def estimators(self) -> list[Any]:
-        """Return the members as fitted scikit-learn classifiers."""
+        """Return the fitted members as scikit-learn classifiers."""
         fitted: dict[int, Any] = {}
-        for indices, engine in self._engines:
-            fitted.update(zip(indices, engine.estimators(), strict=True))
-        return [fitted[index] for index in range(self.n_members)]
+        for group, engine in self._engines.items():
+            fitted.update(zip(group, engine.estimators(), strict=True))
+        return [fitted[index] for index in sorted(fitted)]
 
-    def _tune(self, codes: Ints) -> None:
-        labeled = np.flatnonzero(codes != UNLABELED)
-        tuned: dict[Hashable, Learner] = {}
-        for index, member in enumerate(self._members):
-            estimator, view, _ = member
-            if isinstance(estimator, Learner):
-                check_parameters(estimator)
-                # Equal members would all come to the same result.
-                key = (type(estimator), repr(estimator.get_params()), view)
-                if key not in tuned:
-                    estimator.tune(self.features.numeric(view)[labeled], codes[labeled])
-                self._members[index] = member._replace(estimator=tuned.setdefault(key, estimator))
-
-    def _start(self) -> None:
-        """Give each group of members that can share work a new engine."""
+    def _seat(self, indices: list[int]) -> None:
+        """Give an engine to each group of these members that has none and can share work."""
         groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-        for index, member in enumerate(self._members):
-            groups[self._kinship(member) or ("alone", index)].append(index)
-        self._engines = [(group, self._engine(kind, group)) for (kind, *_), group in groups.items()]
-        self._own_reader = None
+        for index in sorted(set(indices).difference(*self._engines)):
+            groups[self._kinship(self._members[index]) or ("alone", index)].append(index)
+        for (kind, *_), group in groups.items():
+            self._engines[tuple(group)] = self._engine(kind, group)
 
     def _kinship(self, member: Member) -> tuple[Any, ...] | None:
         estimator, view, is_semi_supervised = member
@@ -169,6 +178,8 @@ class Committee:
             return None
         if type(estimator) is ParzenClassifier:
             return "parzen", view, estimator.bandwidth_
+        if type(estimator) is Spreader:
+            return "graph", view, estimator.metric.tobytes()
         # scikit-learn's own search keeps sparse rows sparse.
         if voting_of(estimator) and (
             isinstance(estimator, Learner) or not issparse(self.features.data)
@@ -180,22 +191,31 @@ class Committee:
         estimator, view, is_semi_supervised = self._members[group[0]]
         if kind == "parzen":
             return ParzenEngine(len(group), view, self._classes, estimator.bandwidth_)
+        estimators = [self._members[index].estimator for index in group]
         if kind == "neighbors":
-            return NeighborEngine([self._members[i].estimator for i in group], view, self._classes)
+            return NeighborEngine(estimators, view, self._classes)
+        if kind == "graph":
+            return GraphEngine(list(map(copy.copy, estimators)), view, self._classes)
         if isinstance(estimator, Learner):
             return LearnerEngine(copy.deepcopy(estimator), view, self._classes)
         labels = np.arange(self.n_classes) if is_semi_supervised else self._classes
         return ClassifierEngine(estimator, view, labels)
 
     def _reader(self, features: Features, *, lasting: bool) -> Reader:
-        readers = [(group, e.reader(features, lasting=lasting)) for group, e in self._engines]
-        if len(readers) == 1:
-            return readers[0][1]
+        readers: dict[Engine, Reader] = {}
 
         def read(rows: Ints) -> Floats:
+            nonlocal readers
+            engines = self._engines
+            readers = {
+                e: readers.get(e) or e.reader(features, lasting=lasting) for e in engines.values()
+            }
+            if whole := engines.get(tuple(range(self.n_members))):
+                return readers[whole](rows)
             proba = np.empty((self.n_members, len(rows), self.n_classes))
-            for group, reader in readers:
-                proba[group] = reader(rows)
+            proba[list(set(range(self.n_members)).difference(*engines))] = 1 / self.n_classes
+            for group, engine in engines.items():
+                proba[list(group)] = readers[engine](rows)
             return proba
 
         return read

@@ -21,8 +21,15 @@ class Sample(NamedTuple):
     counts: Ints
     weights: Floats | None = None
 
+    @property
+    def amounts(self) -> Array:
+        """How much each row counts in all."""
+        return self.counts if self.weights is None else self.counts * self.weights
+
     def equals(self, other: "Sample | None") -> bool:
-        return other is not None and all(map(np.array_equal, self, other))  # type: ignore[arg-type]
+        if other is None:
+            return False
+        return all(map(np.array_equal, (*self[:3], self.amounts), (*other[:3], other.amounts)))
 
 
 class Engine(ABC):

@@ -55,8 +55,7 @@ class LearnerEngine(_SingleMemberEngine):
 
     def _fit(self, features: Features, sample: Sample) -> None:
         X = features.numeric(self._view)[sample.rows]
-        counts = sample.counts if sample.weights is None else sample.counts * sample.weights
-        self._member.learn(X, sample.codes, counts)
+        self._member.learn(X, sample.codes, sample.amounts)
         self._member.classes_, self._member.n_features_in_ = self._classes, X.shape[1]
 
     def _predict(self, features: Features, rows: Ints) -> Floats:

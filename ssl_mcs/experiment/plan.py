@@ -146,7 +146,11 @@ def _verify(variant: Variant, dataset: Dataset, document: Document) -> None:
                 verify(member, dataset.classes)
     with document.at("methods", variant.entry):
         verify(variant.spec, dataset.classes)
-        make_method(variant.spec, dataset, np.arange(len(dataset.feature_names)), seed=0)
+        model = make_method(variant.spec, dataset, np.arange(len(dataset.feature_names)), seed=0)
+        try:
+            model.check_members(len(dataset.feature_names))
+        except ValueError as error:
+            raise InputError(str(error)) from None
 
 
 def _with_all_labels(task: Task, variant: Variant, config: Config) -> Task:

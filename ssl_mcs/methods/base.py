@@ -68,9 +68,18 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         """Return the members with their views."""
         return [Member(estimator) for estimator in self._estimators()]
 
+    def _prepare(self, features: Features) -> Features:
+        """Return training or new rows as the members are to see them."""
+        return features
+
     def combine(self, proba: Floats) -> Floats:
         """Turn the members' probabilities into the ensemble's."""
         return rules.RULES[getattr(self, "rule", "mean")](proba)
+
+    def check_members(self, n_columns: int) -> None:
+        """Raise what `fit` would about the members' views of so many columns, without any data."""
+        if not self._members(Features(np.zeros((1, n_columns))), generator(0)):
+            raise ValueError("An ensemble needs at least one member.")
 
     def rounds(self, X: Any, y: Any) -> Iterator[Ints]:
         """Fit one round at a time. After each, the model can predict.
@@ -84,7 +93,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         check_consistent_length(features.data, codes)
         rng = generator(self.random_state)
         members = self._members(features, rng)
-        self._committee = Committee(members, features, codes, self.classes_, rng)
+        self._committee = Committee(members, self._prepare(features), codes, self.classes_, rng)
         self.history_: list[dict[str, int]] = []
         self.labeled_iter_ = np.where(codes == UNLABELED, -1, 0)
         for iteration, held in enumerate(self._rounds(self._committee, codes.copy(), rng)):
@@ -113,7 +122,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         Calling it after each of `rounds` repeats no work, and shows `X` to no member's training.
         """
         features = self._query(X)
-        return self._committee.watch(features)
+        return self._committee.watch(self._prepare(features))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return class probabilities, in the order of `classes_`."""
@@ -151,7 +160,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         size = min(_PREDICTION_BLOCK, self._committee.rows_per_block)
         for part in blocks(len(features), size):
             block = features if len(features) <= size else Features(features.take(part))
-            yield self._committee.watch(block, lasting=False)()
+            yield self._committee.watch(self._prepare(block), lasting=False)()
 
     def _query(self, X: Any) -> Features:
         check_is_fitted(self)

@@ -8,7 +8,7 @@ import numpy as np
 from ssl_mcs.ensemble.committee import Member
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import Rule
-from ssl_mcs.learners import GaussianClassifier, NearestNeighborClassifier, ParzenClassifier
+from ssl_mcs.learners import NearestNeighborClassifier
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views, with_views
 from ssl_mcs.methods.labels import Marker
@@ -47,7 +47,7 @@ class _AnyEnsemble(PoolMethod):
 
     def _estimators(self) -> list[Any]:
         if self.estimators is None:
-            return [NearestNeighborClassifier(), GaussianClassifier(), ParzenClassifier()]
+            return [NearestNeighborClassifier(k) for k in (1, 3, 5)]
         if isinstance(self.estimators, list | tuple):
             return list(self.estimators)
         if self.views is not None:
@@ -80,8 +80,8 @@ class CoTrainingClassifier(_AnyEnsemble):
     Parameters
     ----------
     estimators : classifier or list of classifiers, default=None
-        The members: by default 1-NN, a linear Gaussian and a Parzen classifier. A single classifier
-        is copied for each view, or five times with `bootstrap`.
+        The members: by default 1-NN, 3-NN and 5-NN, so features should share a scale. A single
+        classifier is copied for each view, or five times with `bootstrap`.
     rule : {"mean", "vote", "product", "min", "max", "median"}, default="mean"
         How the members' probabilities are combined.
     bootstrap : bool, default=False

@@ -17,7 +17,8 @@ _NOTE = (
     "Test errors in percent; a positive Δ is a gain. Δbest is an oracle figure, as its round is "
     "chosen on test error. Δend has a 95% interval for the paired gain, corrected for "
     f"overlapping splits. {BOLD_NOTE} 'All labels' is the error with every training label known, "
-    "'agree' how often all members then agree on the unlabelled rows, and 'pseudo' the error of the pseudo-labels."
+    "'agree' how often all members then agree on the unlabelled rows, and 'pseudo' the error of "
+    "the pseudo-labels."
 )
 _EXTRAS = {"all_labels_error": "all labels", "agreement": "agree", "pseudo_label_error": "pseudo"}
 

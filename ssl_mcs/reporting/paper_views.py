@@ -53,7 +53,7 @@ def tables(replication: Replication) -> dict[str, Table]:
 
 
 def plots(replication: Replication) -> dict[str, Plot]:
-    """Return the paper's figures, and its numbers against ours, by the stems of their file names."""
+    """Return the paper's figures, and its numbers against ours, by their files' stems."""
     paper, found = replication.paper, {}
     if replication.cells["end"].notna().any():
         found["published-against-reproduced"] = _scatter(paper, verdicts(paper, replication.cells))

@@ -1,0 +1,42 @@
+"""The genetic search against a 20 × 20 grid over the same ranges and folds."""
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+
+from benchmarks.harness import arrays, heading, row, seconds
+from ssl_mcs.experiment.config import read_config
+from ssl_mcs.experiment.plan import make_plan
+from ssl_mcs.learners import GeneticSVC
+
+GRID = {"C": np.geomspace(0.1, 100, 20), "gamma": np.geomspace(0.01, 1000, 20)}
+
+
+def trial(dataset, share, seed):
+    X, y, *_ = arrays(dataset, 0.5, share, seed)
+    X, y = X[y >= 0], y[y >= 0]
+    ours = GeneticSVC((0.1, 100), (0.01, 1000), random_state=seed)
+    our_time = seconds(lambda: ours.fit(X, y), budget=1e-9)
+    grid = GridSearchCV(
+        SVC(), GRID, cv=[(np.delete(np.arange(len(y)), f), f) for f in ours.held_out_]
+    )
+    grid_time = seconds(lambda: grid.fit(X, y), budget=1e-9)
+    return 100 * ours.fitness_[-1], 100 * grid.best_score_, our_time, grid_time
+
+
+def main():
+    heading(
+        "Genetic search",
+        "data",
+        "genetic accuracy",
+        "grid accuracy",
+        "genetic, s",
+        "grid, s",
+        "ratio",
+    )
+    for name in ("yeast", "ionosphere", "iris"):
+        (dataset,) = make_plan(*read_config(name)).datasets.values()
+        means = np.mean(
+            [trial(dataset, share, seed) for share in (0.3, 0.9) for seed in range(3)], axis=0
+        )
+        row(name, *(f"{value:.2f}" for value in means), f"{means[3] / means[2]:.1f}")

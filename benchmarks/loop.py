@@ -1,0 +1,55 @@
+"""Didaci and Roli's Letter run, scored every round, against the same loop refitting scikit-learn."""
+
+from benchmarks.harness import heading, isolated, paper_split, ratio, row, seconds, shown, warm_up
+from benchmarks.refit import RefitNeighbors, RefitParzen
+from ssl_mcs import CoTrainingClassifier
+from ssl_mcs.learners import NearestNeighborClassifier, ParzenClassifier
+
+
+def main(*only):
+    warm_up()
+    X, y, X_test, y_test = paper_split("letter")
+    bandwidth = ParzenClassifier().fit(X[y >= 0], y[y >= 0]).bandwidth_
+    members = {
+        "1-NN": (NearestNeighborClassifier(), RefitNeighbors(1, algorithm="brute")),
+        "5-NN": (NearestNeighborClassifier(5), RefitNeighbors(5, algorithm="brute")),
+        "Parzen": (ParzenClassifier(), RefitParzen(bandwidth)),
+    }
+    ensembles = {"5 × 1-NN": ["1-NN"] * 5, "5 × Parzen": ["Parzen"] * 5, "mixed": list(members)}
+
+    def scored_run(names, side):
+        estimators = [members[name][side] for name in names]
+        model = CoTrainingClassifier(
+            estimators, bootstrap=len(names) == 5, alpha=4, round_share=0.667, random_state=0
+        )
+
+        def run():
+            watch = None
+            for _ in model.rounds(X, y):
+                watch = watch or model.watch(X_test)
+                (model.combine(watch()).argmax(axis=1) != y_test).mean()
+
+        return {"fit": seconds(run, budget=3), "rounds": model.n_iter_}
+
+    heading(
+        "Scored Letter loop",
+        "ensemble",
+        "rounds",
+        "ours, s",
+        "refit, s",
+        "ratio",
+        "ours, MB",
+        "refit, MB",
+    )
+    for title, names in ensembles.items():
+        if not only or title.split()[-1] in only:
+            ours, refit = (isolated(lambda n=names, s=side: scored_run(n, s)) for side in (0, 1))
+            row(
+                title,
+                ours["rounds"],
+                shown(ours, "fit"),
+                shown(refit, "fit"),
+                ratio(ours, refit, "fit"),
+                ours["mb"],
+                refit["mb"],
+            )

@@ -1,0 +1,68 @@
+"""Each method beside sslearn's, with the same members and, as far as both have them, settings."""
+
+import numpy as np
+from sklearn.ensemble import BaggingClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.semi_supervised import SelfTrainingClassifier
+from sklearn.tree import DecisionTreeClassifier
+from sslearn import wrapper
+from sslearn.utils import calc_number_per_class
+
+import ssl_mcs
+
+MEMBERS = {"3-NN": KNeighborsClassifier(3), "tree": DecisionTreeClassifier(random_state=0)}
+
+
+class TwoHalves(wrapper.CoTraining):
+    def fit(self, X, y):
+        return super().fit(
+            X, y, features=[list(half) for half in np.array_split(range(X.shape[1]), 2)]
+        )
+
+
+def pairs(member, y):
+    """Return our estimator and the peer's, by method."""
+    n_classes, n_given, n_blank = y.max() + 1, int(np.sum(y >= 0)), int(np.sum(y < 0))
+    batch = int(sum(calc_number_per_class(y[y >= 0]).values()))
+    neighbors = [KNeighborsClassifier(k) for k in (1, 3, 5)]
+    trio = neighbors if member is MEMBERS["3-NN"] else [member, GaussianNB(), neighbors[1]]
+    return {
+        "tri-training": (ssl_mcs.TriTrainingClassifier(member), wrapper.TriTraining(member)),
+        "democratic": (
+            ssl_mcs.DemocraticCoLearningClassifier(trio),
+            wrapper.DemocraticCoLearning(trio),
+        ),
+        "co-forest": (ssl_mcs.CoForestClassifier(member), wrapper.CoForest(member, n_estimators=6)),
+        "setred": (
+            ssl_mcs.SetredClassifier(
+                member, significance=0.05, batch_size=n_given, pool_size=n_blank // 4
+            ),
+            wrapper.Setred(member),
+        ),
+        "two-view": (
+            ssl_mcs.TwoViewCoTrainingClassifier(member, batch_size=batch // 2, pool_size=75),
+            TwoHalves(member),
+        ),
+        "rasco": (
+            ssl_mcs.RascoClassifier(member, batch_size=batch, pool_size=n_blank),
+            wrapper.Rasco(member, n_estimators=10),
+        ),
+        "by-committee": (
+            ssl_mcs.CoTrainingByCommitteeClassifier(
+                member, batch_size=int(3 * n_classes), pool_size=100, max_iter=100
+            ),
+            wrapper.CoTrainingByCommittee(BaggingClassifier(member, random_state=0)),
+        ),
+        # sslearn's own does not run on this scikit-learn, whose class it wraps.
+        "single-self-training": (
+            ssl_mcs.SingleSelfTrainingClassifier(member, batch_size=batch, pool_size=n_blank),
+            SelfTrainingClassifier(member, criterion="k_best", k_best=batch, max_iter=40),
+        ),
+    }
+
+
+def seeded(model, seed):
+    if hasattr(model, "random_state"):
+        model.random_state = seed
+    return model

@@ -1,5 +1,7 @@
 """Every public estimator's fit and predict, on shapes that nothing was tuned on."""
 
+from contextlib import suppress
+
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
@@ -61,11 +63,11 @@ def all_pairs(y):
 
 
 def trial(model, X, y, X_test):
-    return {
-        "fit": seconds(lambda: seeded(model, 0).fit(X, y), budget=1e-9),
-        "one": seconds(lambda: model.predict(X_test[:1])),
-        "many": seconds(lambda: model.predict(X_test)),
-    }
+    times = {"fit": seconds(lambda: seeded(model, 0).fit(X, y), budget=1e-9)}
+    for key, rows in {"many": X_test, "one": X_test[:1]}.items():
+        with suppress(AttributeError):  # sslearn's democratic co-learning cannot predict one row
+            times[key] = seconds(lambda rows=rows: model.predict(rows))
+    return times
 
 
 def main(*only):

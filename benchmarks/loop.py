@@ -1,7 +1,9 @@
-"""Didaci and Roli's Letter run, scored every round, against the same loop refitting scikit-learn."""
+"""Didaci and Roli's Letter run, scored every round, against that loop refitting scikit-learn."""
+
+from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import heading, isolated, paper_split, ratio, row, seconds, shown, warm_up
-from benchmarks.refit import RefitNeighbors, RefitParzen
+from benchmarks.refit import RefitGraded, RefitNeighbors, RefitParzen
 from ssl_mcs import CoTrainingClassifier
 from ssl_mcs.learners import NearestNeighborClassifier, ParzenClassifier
 
@@ -11,11 +13,13 @@ def main(*only):
     X, y, X_test, y_test = paper_split("letter")
     bandwidth = ParzenClassifier().fit(X[y >= 0], y[y >= 0]).bandwidth_
     members = {
-        "1-NN": (NearestNeighborClassifier(), RefitNeighbors(1, algorithm="brute")),
+        "1-NN": (NearestNeighborClassifier(), RefitGraded()),
+        "plain 1-NN": (KNeighborsClassifier(1), RefitNeighbors(1, algorithm="brute")),
         "5-NN": (NearestNeighborClassifier(5), RefitNeighbors(5, algorithm="brute")),
         "Parzen": (ParzenClassifier(), RefitParzen(bandwidth)),
     }
-    ensembles = {"5 × 1-NN": ["1-NN"] * 5, "5 × Parzen": ["Parzen"] * 5, "mixed": list(members)}
+    ensembles = {f"5 × {name}": [name] * 5 for name in ("1-NN", "plain 1-NN", "Parzen")}
+    ensembles["mixed"] = ["1-NN", "5-NN", "Parzen"]
 
     def scored_run(names, side):
         estimators = [members[name][side] for name in names]

@@ -40,8 +40,11 @@ def pairs(member, y):
             ),
             wrapper.Setred(member),
         ),
+        # Its pool of 75 grows by two batches a round; ours gets the mean size.
         "two-view": (
-            ssl_mcs.TwoViewCoTrainingClassifier(member, batch_size=batch // 2, pool_size=75),
+            ssl_mcs.TwoViewCoTrainingClassifier(
+                member, batch_size=batch // 2, pool_size=75 + 30 * batch
+            ),
             TwoHalves(member),
         ),
         "rasco": (

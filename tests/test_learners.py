@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ssl_mcs import learners
-from ssl_mcs.learners.base import squared_distances
+from ssl_mcs.learners.base import Anchors
 from ssl_mcs.learners.dag_svm import Machines, rbf, walk_dag
 from ssl_mcs.learners.genetic_search import evolve
 from ssl_mcs.learners.perceptron import average_weights
@@ -146,7 +146,7 @@ def test_dag_walk_on_a_worked_example():
 
 def test_pairwise_margins_are_scikit_learns():
     svc = SVC(gamma=0.1, decision_function_shape="ovo").fit(X, Y)
-    margins = Machines.of(svc).margins(rbf(squared_distances(QUERIES, svc.support_vectors_), 0.1))
+    margins = Machines.of(svc).margins(rbf(Anchors(svc.support_vectors_).squares(QUERIES), 0.1))
     assert_allclose(margins[:, *np.triu_indices(3, 1)], svc.decision_function(QUERIES), atol=1e-9)
 
 

@@ -109,7 +109,7 @@ class _ParzenReader:
     def _probabilities(self) -> Floats:
         engine, ledger = self._engine, self._engine.ledger
         totals = self._sums.sum(axis=1, keepdims=True)
-        proba = np.ascontiguousarray((self._sums / totals).transpose(0, 2, 1))
+        proba: Floats = (self._sums / totals).transpose(0, 2, 1)
         for member, is_far in enumerate(totals[:, 0] < _RELIABLE_TOTAL):
             if is_far.any():
                 held = np.flatnonzero(ledger.counts[member])

@@ -83,7 +83,7 @@ class ClassifierEngine(_SingleMemberEngine):
         if hasattr(member, "predict_proba"):
             proba = np.asarray(member.predict_proba(X), np.float64)
             # A kernel that vanishes far from all rows gives 0 / 0, which is no opinion.
-            return np.where(np.isnan(proba), 1 / len(self._classes), proba)
+            return np.nan_to_num(proba, nan=1 / proba.shape[1]) if np.isnan(proba.sum()) else proba
         is_chosen = np.asarray(member.predict(X))[:, None] == self._classes
         if not hasattr(member, "decision_function"):
             return np.asarray(is_chosen, np.float64)

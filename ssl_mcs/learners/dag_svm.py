@@ -3,14 +3,15 @@
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
+from sklearn import config_context
 from sklearn.svm import SVC
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Learner, normalize, squared_distances
+from ssl_mcs.learners.base import Anchors, Learner, compiled
 from ssl_mcs.learners.parameters import Positive
 
 _PAIRS_PER_BLOCK = 2**19
+_MOST_PRECOMPUTED = 3000
 
 
 class DagSVC(Learner):
@@ -46,15 +47,21 @@ class DagSVC(Learner):
         self.gamma_ = scale_gamma(X) if self.gamma == "scale" else self.gamma
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        # libsvm expands squares, which loses every digit of features far from zero.
-        svc = SVC(C=self.C_, gamma=self.gamma_).fit(X - X[0], codes, sample_weight=counts)
-        self.machines_ = Machines.of(svc)
-        self.support_vectors_ = X[self.machines_.support]
+        if len(X) <= _MOST_PRECOMPUTED:
+            # One matrix product is far quicker than libsvm's pair-by-pair kernel.
+            kernel, inputs = "precomputed", rbf(Anchors(X).squares(X), self.gamma_)
+        else:
+            # libsvm expands squares, which loses every digit of features far from zero.
+            kernel, inputs = "rbf", X - X[0]
+        svc = SVC(C=self.C_, kernel=kernel, gamma=self.gamma_, random_state=0)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            self.machines_ = Machines.of(svc.fit(inputs, codes, sample_weight=counts))
+        self.support_ = Anchors(X[self.machines_.support])
 
     def posterior(self, X: Floats) -> Floats:
         parts = []
-        for part in blocks(len(X), max(_PAIRS_PER_BLOCK // len(self.support_vectors_), 32)):
-            kernel = rbf(squared_distances(X[part], self.support_vectors_), self.gamma_)
+        for part in blocks(len(X), max(_PAIRS_PER_BLOCK // len(self.support_), 32)):
+            kernel = rbf(self.support_.squares(X[part]), self.gamma_)
             parts.append(walk_dag(self.machines_.margins(kernel)))
         return np.concatenate(parts)
 
@@ -76,40 +83,50 @@ class Machines(NamedTuple):
 
     def margins(self, kernel: Floats) -> Floats:
         """Return rows × classes × classes, where ``[row, i, j]`` for i < j is positive for i."""
-        n_classes = len(self.ends)
-        margins = np.zeros((len(kernel), n_classes, n_classes))
-        margins[:, *np.triu_indices(n_classes, 1)] = self.intercepts
+        against = np.empty((len(self.ends), len(kernel), len(self.ends) - 1))
         for code, (start, end) in enumerate(zip([0, *self.ends], self.ends, strict=False)):
-            against = kernel[:, start:end] @ self.coefficients[:, start:end].T
-            margins[:, :code, code] += against[:, :code]
-            margins[:, code, code + 1 :] += against[:, code:]
-        return margins
+            np.matmul(kernel[:, start:end], self.coefficients[:, start:end].T, out=against[code])
+        return _pair_up(against, self.intercepts)
 
 
+@compiled
+def _pair_up(against: Floats, intercepts: Floats) -> Floats:
+    """Add what the support vectors of each of a pair's classes say against the other."""
+    n_classes, n_rows, _ = against.shape
+    margins = np.zeros((n_rows, n_classes, n_classes))
+    for row in range(n_rows):
+        pair = 0
+        for first in range(n_classes):
+            for last in range(first + 1, n_classes):
+                both = against[first, row, last - 1] + against[last, row, first]
+                margins[row, first, last] = both + intercepts[pair]
+                pair += 1
+    return margins
+
+
+@compiled
 def walk_dag(margins: Floats) -> Floats:
     """Set the first remaining class against the last and drop the loser, until one is left.
 
     Return scores that sum to one, halving with each step by which a class fell earlier.
     """
     n_rows, n_classes, _ = margins.shape
-    rows = np.arange(n_rows)
-    first, last = np.zeros(n_rows, np.intp), np.full(n_rows, n_classes - 1)
-    scores = np.empty((n_rows, n_classes))
-    for steps_left in range(n_classes - 2, -1, -1):
-        margin = margins[rows, first, last]
-        first_wins = margin >= 0
-        scores[rows, np.where(first_wins, last, first)] = 0.5**steps_left
-        first += ~first_wins
-        last -= first_wins
-    lead = expit(np.minimum(np.abs(margin), 30))
-    scores *= (1 - lead)[:, None]
-    scores[rows, first] = lead
-    return normalize(scores)
+    scores = np.zeros((n_rows, n_classes))
+    for row in range(n_rows):
+        first, last, margin = 0, n_classes - 1, 0.0
+        while first < last:
+            margin = margins[row, first, last]
+            scores[row, last if margin >= 0 else first] = 0.5 ** (last - first - 1)
+            first, last = (first, last - 1) if margin >= 0 else (first + 1, last)
+        scores[row, first] = np.exp(min(abs(margin), 30.0))
+        scores[row] /= scores[row].sum()
+    return scores
 
 
 def rbf(squares: Floats, gamma: float) -> Floats:
     """Return the kernel for squared distances."""
-    exponents = np.maximum(squares * -gamma, -700)
+    exponents = squares * -gamma
+    np.maximum(exponents, -700, out=exponents)
     np.exp(exponents, out=exponents)
     return exponents
 

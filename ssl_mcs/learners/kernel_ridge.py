@@ -6,13 +6,13 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Learner, softmax, squared_distances
+from ssl_mcs.learners.base import Anchors, Learner, softmax
 from ssl_mcs.learners.folds import stratified_sample
 from ssl_mcs.learners.parameters import Positive, Seed, generator
 
 MOST_CENTERS = 2500
 _RIDGES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
-_INTERCEPT = 10
+_RATE, _INTERCEPT = 1.5, 10
 _PAIRS_PER_BLOCK = 2**16
 
 
@@ -28,8 +28,9 @@ class KernelRidge(Learner):
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         X, targets = X @ self.metric, np.eye(codes.max() + 1)[codes]
-        self.centers_ = X[stratified_sample(codes, MOST_CENTERS, generator(self.random_state))]
-        left, right = _matern(self.centers_, self.centers_), targets
+        centers = X[stratified_sample(codes, MOST_CENTERS, generator(self.random_state))]
+        self.centers_ = Anchors(centers)
+        left, right = _matern(centers, self.centers_), targets
         if len(self.centers_) == len(X):
             left.flat[:: len(left) + 1] += self.ridge
         else:
@@ -50,7 +51,7 @@ class KernelRidge(Learner):
 
 def choose_ridge(X: Floats, codes: Ints) -> float:
     """Return the ridge with the least leave-one-out squared error, which has a closed form."""
-    values, vectors = np.linalg.eigh(_matern(X, X))
+    values, vectors = np.linalg.eigh(_matern(X, Anchors(X)))
     targets = vectors.T @ np.eye(codes.max() + 1)[codes]
 
     def loss(ridge: float) -> float:
@@ -60,13 +61,14 @@ def choose_ridge(X: Floats, codes: Ints) -> float:
     return min(_RIDGES, key=loss)
 
 
-def _matern(queries: Floats, points: Floats) -> Floats:
-    kernel = squared_distances(1.5 * queries, 1.5 * points)
+def _matern(queries: Floats, points: Anchors) -> Floats:
+    kernel = points.squares(queries)
     # Small blocks stay in the cache through all these passes.
     for part in blocks(len(kernel), _PAIRS_PER_BLOCK // len(points)):
         distances = np.sqrt(kernel[part], out=kernel[part])
-        decay = np.exp(-distances)
-        distances += 1
+        distances *= -_RATE
+        decay = np.exp(distances)
+        np.subtract(1, distances, out=distances)
         distances *= decay
         distances += _INTERCEPT
     return kernel

@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Learner, compiled, normalize, squared_distances
+from ssl_mcs.learners.base import Anchors, Learner, compiled, distance_factors, normalize
 from ssl_mcs.learners.parameters import Positive
 
 PAIRS_PER_BLOCK = 2**17
@@ -57,9 +57,8 @@ class Window:
 
     def factors(self, X: Floats, *, is_query: bool) -> Floats:
         """Return rows whose products, point by query, are the kernel's exponents."""
-        scaled = (X - self._center) / self._bandwidth
-        own, one = -0.5 * np.einsum("ij,ij->i", scaled, scaled), np.ones(len(X))
-        return np.column_stack([scaled, one, own] if is_query else [scaled, own, one])
+        factors = distance_factors((X - self._center) / self._bandwidth, is_query=is_query)
+        return -0.5 * factors if is_query else factors
 
     @staticmethod
     def kernel(exponents: Floats) -> Floats:
@@ -98,7 +97,7 @@ def add_by_class(sums: Floats, first: int, kernel: Floats, codes: Ints, counts: 
 def _leave_one_out_bandwidth(X: Floats, codes: Ints) -> float:
     n_held = max(min(len(X), _LEAVE_ONE_OUT_ROWS, _LEAVE_ONE_OUT_PAIRS // len(X)), min(len(X), 50))
     held = np.linspace(0, len(X) - 1, n_held).astype(np.intp)
-    squares = squared_distances(X[held], X)
+    squares = Anchors(X).squares(X[held])
     # Rounding leaves duplicates a hair apart, which must not set the scale.
     gaps = np.where(squares > 1e-12 * squares.mean(), squares, np.inf).min(axis=1)
     if not np.isfinite(gaps).any():

@@ -3,13 +3,15 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.learners.base import compiled
 
 EMPTY = -1
-_PAIRS_PER_BLOCK = 2**18  # single-precision products that fit the second-level cache
-_POINTS_PER_BLOCK = 2048
+_PAIRS_PER_BLOCK = 2**17  # single-precision products that fit the second-level cache
+_POINTS_PER_BLOCK = 1024
+_WORD = 64
 _LARGEST_SQUARE = 1e300
 
 
@@ -111,30 +113,45 @@ def _merge(
     ranks: Ints,
     first: int,
 ) -> None:
-    last = squares.shape[2] - 1
-    limits = np.empty(squares.shape[1])
-    block_groups = groups[first : first + bounds.shape[1]].astype(np.uint32)
+    n_groups, last, width = squares.shape[1], squares.shape[2] - 1, bounds.shape[1]
+    limits = np.empty(n_groups, np.float32)
+    block_groups = groups[first : first + width].astype(np.uint32)
     for row in range(len(which)):
-        query = which[row]
-        for group in range(len(limits)):
+        query, line = which[row], bounds[row]
+        for group in range(n_groups):
             limits[group] = squares[query, group, last] - norms[row]
-        for column in range(bounds.shape[1]):
-            if bounds[row, column] > limits[block_groups[column]]:
-                continue
-            group, entry = block_groups[column], first + column
-            square = squared_distance(queries, query, points, entry)
-            place = last + 1
-            while place > 0:
-                ahead = squares[query, group, place - 1]
-                if ahead < square or (
-                    ahead == square and ranks[entries[query, group, place - 1]] <= ranks[entry]
-                ):
-                    break
+        for start in range(0, width, _WORD):
+            # A bit for each pair that the bound leaves in question, found without a branch.
+            chunk, suspects = line[start : start + _WORD], np.uint64(0)
+            if n_groups == 1:
+                limit = limits[0]
+                for bit in range(len(chunk)):
+                    suspects |= np.uint64(not chunk[bit] > limit) << np.uint64(bit)
+            else:
+                chunk_groups = block_groups[start : start + _WORD]
+                for bit in range(len(chunk)):
+                    suspects |= np.uint64(not chunk[bit] > limits[chunk_groups[bit]]) << np.uint64(
+                        bit
+                    )
+            while suspects:
+                column = start + np.intp(trailing_zeros(suspects))  # type: ignore[call-arg]
+                suspects &= suspects - np.uint64(1)
+                group, entry = block_groups[column], first + column
+                if line[column] > limits[group]:
+                    continue
+                square = squared_distance(queries, query, points, entry)
+                place = last + 1
+                while place > 0:
+                    ahead = squares[query, group, place - 1]
+                    if ahead < square or (
+                        ahead == square and ranks[entries[query, group, place - 1]] <= ranks[entry]
+                    ):
+                        break
+                    if place <= last:
+                        squares[query, group, place] = ahead
+                        entries[query, group, place] = entries[query, group, place - 1]
+                    place -= 1
                 if place <= last:
-                    squares[query, group, place] = ahead
-                    entries[query, group, place] = entries[query, group, place - 1]
-                place -= 1
-            if place <= last:
-                squares[query, group, place] = square
-                entries[query, group, place] = entry
-                limits[group] = squares[query, group, last] - norms[row]
+                    squares[query, group, place] = square
+                    entries[query, group, place] = entry
+                    limits[group] = squares[query, group, last] - norms[row]

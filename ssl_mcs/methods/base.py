@@ -163,9 +163,15 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
             yield self._committee.watch(self._prepare(block), lasting=False)()
 
     def _query(self, X: Any) -> Features:
-        check_is_fitted(self)
+        # scikit-learn's checks take longer than predicting a row, so they run only where in doubt.
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
         features = Features(X)
-        validate_data(self, features.data, skip_check_array=True, reset=False)
+        width = (
+            None if hasattr(self, "feature_names_in_") else getattr(self, "n_features_in_", None)
+        )
+        if not (type(features.data) is np.ndarray and features.data.shape[1:] == (width,)):
+            validate_data(self, features.data, skip_check_array=True, reset=False)
         return features
 
     def __sklearn_is_fitted__(self) -> bool:

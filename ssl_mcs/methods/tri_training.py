@@ -1,6 +1,7 @@
 """Tri-training."""
 
 import math
+import operator
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -11,6 +12,7 @@ from ssl_mcs.arrays import UNLABELED, Floats, Ints
 from ssl_mcs.ensemble import rules
 from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import TreeClassifier
 from ssl_mcs.learners.parameters import Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble
@@ -61,25 +63,34 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     def _rounds(
         self, committee: Committee, codes: Ints, rng: np.random.Generator
     ) -> Iterator[Ints]:
-        is_labeled = codes != UNLABELED
+        labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
+        on_labeled = committee.watch(Features(committee.features.take(labeled)))
         held, counts = np.tile(codes, (3, 1)), stratified_replicas(codes, 3, rng)
         errors, sizes = [Fraction(1, 2)] * 3, [0] * 3
         has_changed = True
         while has_changed:
             committee.fit(held, counts)
             yield held
-            votes, has_changed = committee.predict(np.arange(len(codes))), False
-            for member, (first, second) in enumerate(_TEACHERS):
-                agree = votes[first] == votes[second]
-                judged = agree & is_labeled
-                n_wrong, n_judged = int(np.sum(judged & (votes[first] != codes))), int(judged.sum())
-                error = Fraction(n_wrong, n_judged) if n_judged else Fraction(1)
-                offered = np.flatnonzero(agree & ~is_labeled)
+            known = on_labeled().argmax(axis=2)
+            new_errors = [joint_error(known[i], known[j], codes[labeled]) for i, j in _TEACHERS]
+            if not any(map(operator.lt, new_errors, errors)):
+                return
+            votes, has_changed = committee.predict(unlabeled), False
+            for member, ((first, second), error) in enumerate(
+                zip(_TEACHERS, new_errors, strict=True)
+            ):
+                offered = np.flatnonzero(votes[first] == votes[second])
                 if size := rows_to_take(len(offered), error, errors[member], sizes[member]):
-                    rows = rng.choice(offered, size, replace=False)
+                    taken = rng.choice(offered, size, replace=False)
                     held[member], counts[member] = codes, 1
-                    held[member, rows] = votes[first, rows]
+                    held[member, unlabeled[taken]] = votes[first, taken]
                     errors[member], sizes[member], has_changed = error, size, True
+
+
+def joint_error(first: Ints, second: Ints, truth: Ints) -> Fraction:
+    """Return the share of wrong votes among the rows on which two members agree."""
+    is_wrong = (first != truth)[first == second]
+    return Fraction(int(is_wrong.sum()), len(is_wrong)) if len(is_wrong) else Fraction(1)
 
 
 def rows_to_take(n_offered: int, error: Fraction, last_error: Fraction, last_size: int) -> int:

@@ -116,7 +116,7 @@ def conclusions(experiment: Experiment) -> list[str]:
 def tally(gains: pd.Series, margins: pd.Series) -> str:
     """Count the gains, and those either way whose corrected interval leaves out zero."""
     return (
-        f"{(gains > 0).sum()} of {len(gains)} cells, by {gains.mean():z.2f} points on average; "
+        f"{(gains > 0).sum()} of {len(gains)} cells (mean gain {gains.mean():z.2f} points); "
         f"{(gains > margins).sum()} gained and {(gains < -margins).sum()} lost significantly"
     )
 

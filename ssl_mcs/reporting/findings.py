@@ -11,9 +11,10 @@ from ssl_mcs.reporting.papers import MEASURES, fidelity, select, verdicts
 from ssl_mcs.reporting.statistics import agreement_margin, corrected_margin
 
 CLAIM_NOTE = (
-    "A claim holds if three quarters of its cells go its way, and more of them gain significantly "
-    "than lose. It is contradicted if more lose significantly than gain. Otherwise it is not "
-    "shown. Significance is by paired 95% intervals, corrected for overlapping splits."
+    "A claim holds if more of its cells gain significantly than lose, and three quarters of them "
+    "go its way; with fewer, it holds in part. It is contradicted if more lose significantly than "
+    "gain, and otherwise not shown. Significance is by paired 95% intervals, corrected for "
+    "overlapping splits."
 )
 
 
@@ -47,9 +48,9 @@ def claims(replication: Replication) -> list[Claim]:
             gains, margins = chosen["delta_end"], chosen["gain_margin"]
         else:
             gains, margins = _paired_leads(replication, claim)
-        n_up, n_down = (gains > margins).sum(), (gains < -margins).sum()
-        holds = n_up > n_down and (gains > 0).mean() >= 0.75
-        verdict = "holds" if holds else "contradicted" if n_down > n_up else "not shown"
+        lead = (gains > margins).sum() - (gains < -margins).sum()
+        holds = "holds" if (gains > 0).mean() >= 0.75 else "holds in part"
+        verdict = holds if lead > 0 else "contradicted" if lead < 0 else "not shown"
         evidence = f"The error is lower in {tally(gains, margins)}." if len(gains) else "Not run."
         judged.append(Claim(claim["text"], verdict, evidence))
     return judged
@@ -79,11 +80,13 @@ def _beyond_ceiling(replication: Replication, cells: pd.DataFrame) -> str:
     """Point out a published result that even every label would not explain."""
     best, ceiling = cells.loc[cells["published_end"].idxmin()], cells["all_labels_error"].min()
     margin = agreement_margin(best["end_sd"], best["repeats"], replication.paper.facts["repeats"])
-    if not best["published_end"] < ceiling - margin:
+    excess = ceiling - best["published_end"]
+    if not excess > margin:
         return ""
     return (
-        f" The published accuracy of {1 - best['published_end'] / 100:.2f} is far above the "
-        f"{1 - ceiling / 100:.2f} that the best of these methods reaches with every label known."
+        f" The published accuracy of {1 - best['published_end'] / 100:.3g} is "
+        f"{'far ' * int(excess > 3 * margin)}above the {1 - ceiling / 100:.3f} that the best of "
+        "these methods reaches with every label known."
     )
 
 

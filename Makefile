@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 REPLICATIONS := gaussian letter bcw optdigits landsat yeast ionosphere iris
 # Feltwell is not public: it runs only where a user has supplied it.
-PRIVATE := $(if $(wildcard data/private/feltwell.csv),feltwell)
+PRIVATE := $(if $(wildcard private/feltwell.csv),feltwell)
 
 .PHONY: test lint reproduce-all check baseline bench
 

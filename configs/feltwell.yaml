@@ -1,7 +1,7 @@
 description: Didaci & Roli on the Feltwell images, which are not public
 paper: didaci-roli-2006
 dataset:
-  file: ../data/private/feltwell.csv
+  file: ../private/feltwell.csv
   target: class
   standardise: false
   about: >-

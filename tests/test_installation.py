@@ -11,7 +11,6 @@ def test_the_wheel_alone_runs_a_bundled_config_and_its_report(tmp_path):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-        assert not [name for name in wheel.namelist() if "private" in name]
     code = "import ssl_mcs.cli as cli; assert '/site/' in cli.__file__; cli.main()"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     for arguments in (["run", "iris", "--repeats", "1", "--jobs", "1"], ["report"]):

@@ -32,8 +32,9 @@ class GridCoSVM:
             SVC(),
             GridSearchCV(SVC(), grid, cv=3).fit(X[y >= 0], y[y >= 0]).best_estimator_,
         )
+        used = np.flatnonzero(y < 0)[:10_000]
         for _ in range(11):
-            blank = np.flatnonzero(y < 0)
+            blank = used[y[used] < 0]
             fitted = [machine.fit(X[y >= 0], y[y >= 0]) for machine in self.machines]
             first, second = (m.predict(X[blank]) if len(blank) else blank for m in fitted)
             if not np.any(first == second):

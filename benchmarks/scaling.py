@@ -30,7 +30,7 @@ def methods(size):
         ),
         "svm": SupervisedBaseline(DagSVC()),
         "ga-svm": SupervisedBaseline(GeneticSVC()),
-        "co-svm, 1 round": ssl_mcs.CoTrainingSVC(max_iter=1),
+        "co-svm, 2 rounds": ssl_mcs.CoTrainingSVC(max_iter=2),
     }
 
 

@@ -14,7 +14,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(*block, id=f"{page.name}-{place}")
     for page in PAGES
-    for place, block in enumerate(re.findall(r"```(python|sh|yaml)\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    for place, block in enumerate(
+        re.findall(r"```(python|sh|yaml)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    )
 ]
 
 

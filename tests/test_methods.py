@@ -225,3 +225,10 @@ def test_an_outside_method_starts_supervised_and_ends_as_itself():
         assert_allclose(
             model.predict_proba(X), spreading.fit(X[:n_rows], y[:n_rows]).predict_proba(X)
         )
+
+
+def test_co_svm_uses_no_more_unlabelled_rows_than_it_may():
+    X, truth, y = blobs()
+    model = ssl_mcs.CoTrainingSVC(max_unlabeled=10, random_state=0).fit(X, y)
+    assert model.history_[-1]["n_labeled"] == 18 + 10
+    assert_array_equal(model.transduction_, truth)

@@ -70,8 +70,8 @@ def _text(table: Table, edits: Edits, suffix: str) -> bytes:
     grid, delimiter = table.grid, table.grid.delimiter or ","
     if suffix != table.path.suffix.lower() and (suffix == ".tsv" or delimiter == "\t"):
         delimiter = "\t" if suffix == ".tsv" else ","
-    has_points = any(c.texts.str.fullmatch(r"-?\d+\.\d+").any() for c in table.columns.values())
-    mark = "," if delimiter == ";" and not has_points else "."
+    has_points = (c.texts.str.fullmatch(r"-?\d+\.\d+").any() for c in table.columns.values())
+    mark = "," if delimiter == ";" and not any(has_points) else "."
 
     def text(cell: Any) -> str:
         if isinstance(cell, float):

@@ -81,8 +81,9 @@ class ClassifierEngine(_SingleMemberEngine):
     def _predict(self, features: Features, rows: Ints) -> Floats:
         member, X = self._member, self._take(features, rows)
         if hasattr(member, "predict_proba"):
-            proba = np.asarray(member.predict_proba(X), np.float64)
             # A kernel that vanishes far from all rows gives 0 / 0, which is no opinion.
+            with np.errstate(invalid="ignore"):
+                proba = np.asarray(member.predict_proba(X), np.float64)
             return np.nan_to_num(proba, nan=1 / proba.shape[1]) if np.isnan(proba.sum()) else proba
         is_chosen = np.asarray(member.predict(X))[:, None] == self._classes
         if not hasattr(member, "decision_function"):

@@ -12,7 +12,7 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_svm import Range
-from ssl_mcs.learners.parameters import Folds, Positive, Rounds, Seed
+from ssl_mcs.learners.parameters import Count, Folds, Positive, Rounds, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Views, with_views
 from ssl_mcs.methods.labels import Marker
 
@@ -37,6 +37,9 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         The columns of h1 and of h2. By default both see all.
     max_iter : int, default=10
         The most rounds. They also end when the two agree on no new row.
+    max_unlabeled : int, default=10000
+        The most unlabelled rows to use, drawn at random. An SVM's time grows with the square of
+        its rows; the paper has fewer than 700.
     cv : int, default=3
         Folds, for the search and for the choice.
     unlabeled, random_state
@@ -70,6 +73,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         gamma_range: Range | None = None,
         views: Views = None,
         max_iter: Rounds = 10,
+        max_unlabeled: Count = 10_000,
         cv: Folds = 3,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
@@ -80,6 +84,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         self.gamma_range = gamma_range
         self.views = views
         self.max_iter = max_iter
+        self.max_unlabeled = max_unlabeled
         self.cv = cv
         self.unlabeled = unlabeled
         self.random_state = random_state
@@ -103,9 +108,11 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
         labeled = labeled[stratified_sample(codes[labeled], _TRIAL_ROWS, rng)]
         folds = [labeled[fold] for fold in held_out_sets(codes[labeled], self.cv, rng)]
-        some_unlabeled = rng.permutation(unlabeled)[:_TRIAL_ROWS]
+        unlabeled = rng.permutation(unlabeled)[: self.max_unlabeled]
         trials = [
-            _trial(committee.fork(), codes, np.setdiff1d(labeled, fold), fold, some_unlabeled)
+            _trial(
+                committee.fork(), codes, np.setdiff1d(labeled, fold), fold, unlabeled[:_TRIAL_ROWS]
+            )
             for fold in folds
         ]
         hits = np.zeros((len(trials), 2), np.intp)

@@ -69,6 +69,10 @@ def test_every_way_to_mark_unlabelled_rows_gives_the_same_model(model):
         pd.Series(NAMES[Y], dtype="category").mask(is_hidden),
         pd.Series(NAMES[Y], dtype="string").mask(is_hidden),
         np.where(is_hidden, -1, Y + 1),
+        Y.astype(np.uint8),
+        Y.astype(float).astype(str),
+        np.ma.masked_array(TRUTH, is_hidden),
+        np.where(is_hidden, "", NAMES[Y]),
     ]
     for y in spellings:
         assert_array_equal(model.fit(X, y).predict_proba(X), expected)
@@ -76,7 +80,8 @@ def test_every_way_to_mark_unlabelled_rows_gives_the_same_model(model):
         assert_array_equal(model.transduction_[~is_hidden], np.asarray(y, object)[~is_hidden])
 
 
-def test_unsigned_labels_are_all_classes(model):
+def test_without_a_marker_all_labels_are_classes(model):
+    model.set_params(unlabeled=None)
     assert model.fit(X, (TRUTH + 253).astype(np.uint8)).classes_.tolist() == [253, 254, 255]
 
 
@@ -127,6 +132,7 @@ def test_true_labels_never_change_and_the_history_adds_up(model):
 
 
 def test_unlabelled_rows_are_not_scored(model):
+    assert model.fit(X, np.where(Y < 0, np.nan, Y)).score(X, Y) > 0.9
     assert cross_val_score(model, X, Y, cv=KFold(2, shuffle=True, random_state=0)).min() > 0.6
     pipeline = make_pipeline(StandardScaler(), model)
     grid = {f"{pipeline.steps[-1][0]}__random_state": [0, 1]}

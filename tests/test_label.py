@@ -2,6 +2,7 @@
 
 import csv
 import re
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -183,3 +184,18 @@ def test_init_writes_a_config_that_runs_and_never_scores_blank_rows(frame):
     assert {"auto", "extra-trees"} < set(summary["method"])
     assert '"train": 55,\n   "test": 5' in Path("results/mine/manifest.json").read_text()
     assert "lowest final error" in cli("report").stdout
+
+
+def test_formulas_keep_both_their_text_and_their_values(frame):
+    frame.assign(note="=B2*2", word='="a"&"<"').to_excel("new.xlsx", index=False)
+    label("new.xlsx", "out.csv", *QUICK)
+    assert rows_of("out.csv")[1][7] == "'=B2*2"  # no spreadsheet has computed it
+    with zipfile.ZipFile("new.xlsx") as new, zipfile.ZipFile("in.xlsx", "w") as computed:
+        for name in new.namelist():
+            xml = re.sub(rb"\*2</f><v ?/?>(</v>)?", b"*2</f><v>1.5</v>", new.read(name))
+            computed.writestr(
+                name, re.sub(rb'(><f>"a[^<]*</f>)<v ?/?>(</v>)?', rb' t="str"\1<v>a&lt;</v>', xml)
+            )
+    label("in.xlsx", "out.xlsx", *QUICK)
+    assert openpyxl.load_workbook("out.xlsx").active["H2"].value == "=B2*2"
+    assert pd.read_excel("out.xlsx").loc[5, ["note", "word"]].tolist() == [1.5, "a<"]

@@ -93,7 +93,10 @@ def test_bold_needs_more_than_a_point():
 
 
 def test_statistics_on_worked_examples():
-    assert statistics.corrected_margin(1.0, 10, 0.4) == pytest.approx(2.262 * 0.5**0.5, abs=1e-3)
+    assert statistics.corrected_margin(1, 1, 10, 1000, 400) == pytest.approx(
+        2.262 * 0.5**0.5, abs=1e-3
+    )
+    assert statistics.corrected_margin(5, 0, 10, 100, 20) > 5  # one test row of twenty, every time
     assert statistics.critical_difference(14, 4) == pytest.approx(1.25, abs=0.01)  # Demšar 2006
     steps = np.arange(1.0, 9)
     tests = statistics.pairwise_tests(pd.DataFrame({"a": steps, "b": 2 * steps, "c": steps}))

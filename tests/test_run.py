@@ -1,6 +1,7 @@
 """What a run writes, what it reuses, and what it leaves alone."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -233,10 +234,30 @@ def test_other_peoples_files_are_never_touched(run, name):
 
 
 def test_stored_format_1_still_opens(executor):
-    import shutil
-
     shutil.copytree(ROOT / "tests" / "stored" / "format-1", "results/old")
     (record,) = Path("results/old/records").iterdir()
     errors = read_record(record.parent, record.stem)["scores"]["mean"]["error"]
     assert errors[-1] == pytest.approx(pd.read_csv("results/old/summary.csv")["end"][0], abs=1e-4)
     assert f"lowest final error is {errors[-1]:.2f}%" in cli("report").stdout
+
+
+def test_a_fixed_split_holds_under_a_data_sets_own_settings_and_counts_every_method(run):
+    table = pd.read_csv("iris.csv").assign(part=["train", "test", ""] * 50)
+    table.assign(**{"class": table["class"].mask(table["part"] == "")}).to_csv(
+        "iris.csv", index=False
+    )
+    run(
+        "dataset: {file: iris.csv, split: {labelled: 0.5}}\nsplit: {column: part}\nrepeats: "
+        "2\nmethods:\n  co-training: {max_iter: 0}\n"
+        "  voting: {supervised: {sklearn.ensemble.VotingClassifier: {estimators: [knn, tree]}}}"
+    )
+    facts = json.loads(Path("results/a/manifest.json").read_text())["datasets"]["iris"]
+    assert (facts["features"], facts["train"], facts["test"]) == (4, 100, 50)
+    assert "lowered the error in 0 of 1 cells" in cli("report").stdout
+    Path("results/a/manifest.json").write_text('{"format": 1}')
+    assert "manifest.json is damaged" in cli("report", status=2).stderr
+
+
+def test_a_supervised_classifier_cannot_pass_for_a_semi_supervised_one(run):
+    run(CONFIG + "  wrong: {semi-supervised: sklearn.naive_bayes.GaussianNB}", status=1)
+    assert "is not semi-supervised" in run.said.stderr

@@ -67,6 +67,8 @@ VARIANTS = {
     "spaces.csv": CLEAN.replace(",", " , ").replace("thé\n", "thé\u00a0\n", 1),
     "decomposed.csv": CLEAN.replace("é", "e\u0301", 1),
     "header-case.csv": CLEAN.replace("class", "Class"),
+    "footer.csv": CLEAN + "\nSource: our lab\n",
+    "spaced-quotes.csv": CLEAN.replace(",Genève", ', "Genève"'),
     "trimmed.csv": CLEAN.replace("02,\n", "02\n"),
     "thousands.csv": CLEAN.replace("1200.5", '"$1,200.50"').replace("-2.25", "−2.25"),
     "missing-words.csv": CLEAN.replace("\n,", "\nN/A,"),
@@ -86,7 +88,7 @@ def test_variants_give_the_clean_data_set(load, name):
     assert load(VARIANTS[name], name).dataset.fingerprint == load(CLEAN).dataset.fingerprint
 
 
-@pytest.mark.parametrize("classes", [["NA", "None"], ["+1", "-1"], ["nan", "null"], ["007", "7"]])
+@pytest.mark.parametrize("classes", [["NA", "None"], ["+1", "-1"], ["nan", "null"], ["007", "8"]])
 def test_only_an_empty_label_is_blank(load, classes):
     dataset = load(f"x,class\n0.5,{classes[0]}\n1.5,{classes[1]}\n2.5, \n").dataset
     assert (dataset.classes, dataset.codes.tolist()) == (classes, [0, 1, -1])
@@ -111,6 +113,10 @@ def test_only_an_empty_label_is_blank(load, classes):
         ('x,class\n"1,234",a\n5,b', "either decimal mark", {"decimal": ","}),
         ("x;class\n1.234;a\n5;b", "either decimal mark", {"decimal": "."}),
         (CLEAN.replace("class", "clas"), "Did you mean 'clas'", {"target": "clas"}),
+        ("x,class\n.1,01\n.2,1\n.3,2", "form of a number", None),
+        (CLEAN + "1,Bern,no,2024-01-01,#N/A", "a spreadsheet's error", {"blank": ["#N/A"]}),
+        ("x,class\nu,a\nx,class\nu,b", "row 3 repeats the header", None),
+        ("x,y,class\n.1,u,a\n.2,b\n.3,v,b", "row 3 has 2 cells", None),
         (CLEAN + "Total,,,,\n", "row 7 is a row of totals", None),
         (CLEAN + "1,2,3,4,5,6\n", "row 7 has 6 cells", None),
         (CLEAN.replace("Genève", '"Genève', 1), "row 3 has a stray or unclosed quote", None),
@@ -137,6 +143,10 @@ def test_ambiguous_or_wrong_files_name_the_cause(load, content, cause, remedy):
         ("n", [*range(20), *range(20)], False),
         ("code", [f"S-{n}" for n in range(40)], False),
         ("customer_id", np.random.default_rng(0).integers(10**6, size=40), False),
+        ("n", np.sort([7, *range(7, 124, 3)]), False),
+        ("patient_id", np.arange(44) // 2, False),
+        ("PatientNo", np.random.default_rng(0).permutation(40) * 7, False),
+        ("body mass index", np.random.default_rng(0).integers(15, 99, size=40), True),
         ("income", np.random.default_rng(0).integers(10**6, size=40), True),
         ("grid", np.linspace(0, 1, 40), True),
         ("doors", ["2", "3", "4", "5more"] * 10, True),
@@ -216,3 +226,20 @@ def test_a_mangled_table_gives_finite_features_or_a_clear_error(tmp_path_factory
         assert name in str(error)
     else:
         assert np.isfinite(dataset.encode(np.arange(len(dataset.codes)))[0]).all()
+
+
+def test_a_value_is_not_taken_for_the_target_column(load):
+    with pytest.raises(InputError, match="unknown target column 'café'"):
+        load(CLEAN, target="café")
+
+
+def test_typed_numbers_have_no_decimal_mark_and_a_given_mark_is_binding(load):
+    frame = pd.DataFrame({"x": [1.234, 2.501], "y": ["1,5", "2,5"], "class": ["a", "b"]})
+    assert load(frame.to_parquet(), "t.parquet").dataset.values.tolist() == [
+        [1.234, 1.5],
+        [2.501, 2.5],
+    ]
+    with pytest.raises(InputError, match=r"'3\.5' in row 3"):
+        load("x;class\n1.234;a\n3.5;b", decimal=",")
+    with pytest.raises(InputError, match="no date value at all"):
+        load(CLEAN, columns={"size": "date"})

@@ -13,7 +13,8 @@ from ssl_mcs.errors import InputError, unknown
 
 DROPPED = -2
 
-_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+_WHOLE_NUMBER = re.compile(r"\+?(-?)0*(\d+)(?:[.,]0+)?")
+_SHEET_ERROR = r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)"
 
 
 def read_classes(column: Column, source: Source, *, is_exact: bool) -> tuple[list[str], Ints]:
@@ -38,6 +39,11 @@ def read_classes(column: Column, source: Source, *, is_exact: bool) -> tuple[lis
         )
     limits.enforce(len(classes), limits.CLASSES, f"classes in column {column.name!r}")
     if not is_exact:
+        if (is_error := column.texts.str.fullmatch(_SHEET_ERROR) & column.texts.isin(texts)).any():
+            raise InputError(
+                f"{column.cite(is_error)}, a spreadsheet's error. Mend it, or name it with the "
+                "blank option."
+            )
         _refuse_near_twins(column, [name for name in classes if name in texts])
     code_of = {name: code for code, name in enumerate(classes)}
     code_of |= {old: code_of.get(new, DROPPED) for old, new in merged.items()}
@@ -57,7 +63,7 @@ def _refuse_near_twins(column: Column, classes: list[str]) -> None:
     for name in classes:
         number = _WHOLE_NUMBER.fullmatch(name)
         twin = seen.setdefault(
-            number.group(1) if number else name.casefold().replace(" ", ""), name
+            "".join(number.groups()) if number else name.casefold().replace(" ", ""), name
         )
         if twin != name:
             raise InputError(

@@ -16,9 +16,10 @@ _MISSING = ["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "#n/a
 _MISSING += ["?", ".", "-", "--", "–", "—"]
 _BOOLEANS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "t": 1, "f": 0}
 _KEY_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|key|index|idx|row|serial)([\W_]|$)|^(no|nr|#)\.?$|^unnamed)"
+    r"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$)|^(key|index|idx|row|serial|no|nr|#)\.?$|^unnamed)"
     r"|[a-z](Id|ID)$|^column \d+$"
 )
+_NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(no|nr|num|number|#)\.?$)|[a-z](No|Nr|Num|Number)$")
 _FEW = 20
 
 
@@ -36,15 +37,17 @@ class Feature(NamedTuple):
 def read_features(table: Table, names: list[str], options: TableOptions) -> list[Feature]:
     """Read these columns, each as the kind that the options give or that its cells show."""
     given = {table.find(name): kind for name, kind in options.columns.items()}
-    readings = {name: read_numbers(table.columns[name].texts) for name in names}
+    readings = {name: read_numbers(table.columns[name]) for name in names}
     numeric = [r for r in readings.values() if np.mean(_is_number(r)) >= 0.5]
-    likely: set[str] = {options.decimal} if options.decimal else evident_marks(numeric)
+    likely = evident_marks(numeric)
     features = []
     for name in names:
         column = table.columns[name]
         is_present = ~column.texts.str.lower().isin(_MISSING).to_numpy()
         kind: str = given.get(name) or _infer_kind(column, readings[name], is_present)
-        if kind == "numeric":
+        if kind == "numeric" and options.decimal:
+            values = readings[name][options.decimal]
+        elif kind == "numeric":
             values = choose_reading(column, readings[name], likely, table.grid.delimiter)
         elif kind.startswith("date"):
             values, kind = read_dates(column, kind), "date"
@@ -54,6 +57,8 @@ def read_features(table: Table, names: list[str], options: TableOptions) -> list
             # "None" or "NA" may well be a category, and one of its own serves a gap too.
             values = np.where(column.texts == "", np.nan, np.arange(len(column.texts)))
         feature = Feature(name, kind, values[column.which])
+        if name in given and is_present.any() and np.isnan(values).all():
+            raise InputError(f"{column.cite(is_present)}, and no {kind} value at all.")
         if name not in given and kind != "categorical":
             _refuse_strays(column, kind, is_present & np.isnan(values))
         reason = None if name in given else _reason_to_leave_out(feature)
@@ -105,13 +110,18 @@ def _reason_to_leave_out(feature: Feature) -> str | None:
         return "identifier or free text" if is_scattered else None
     if feature.kind != "numeric" or (values % 1).any() or n_distinct <= 2:
         return None
-    steps = np.diff(values)
-    is_sorted = (steps > 0).all() or (steps < 0).all()
-    is_dense = np.ptp(values) < 1.5 * len(values)
-    is_numbering = n_distinct == len(values) and (
-        (is_sorted and is_dense) or (len(values) >= _FEW and (is_sorted or is_dense))
+    steps, is_long = np.diff(values), len(values) >= _FEW
+    is_sorted, is_dense = (
+        (steps >= 0).all() or (steps <= 0).all(),
+        np.ptp(values) < 1.5 * len(values),
     )
-    # Files that were joined count their rows from the start again.
-    is_counter = len(values) >= _FEW and np.mean(steps == 1) > 0.9
-    is_key = _KEY_NAME.search(feature.name) and n_distinct > len(values) / 2
-    return "identifier" if is_key or is_numbering or is_counter else None
+    is_distinct = n_distinct > 0.9 * len(values)
+    signs = [
+        _KEY_NAME.search(feature.name) and n_distinct > min(_FEW, len(values) / 2),
+        is_distinct and _NUMBER_NAME.search(feature.name),
+        is_distinct and is_sorted and is_dense,
+        is_distinct and is_long and (is_sorted or is_dense),
+        # Files that were joined count their rows from the start again.
+        is_long and np.mean(steps == 1) > 0.9,
+    ]
+    return "identifier" if any(signs) else None

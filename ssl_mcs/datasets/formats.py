@@ -3,8 +3,6 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 from ssl_mcs import limits
 from ssl_mcs.datasets.cells import tidy
 from ssl_mcs.datasets.options import TableOptions
+from ssl_mcs.datasets.workbooks import formulas_in, open_workbook
 from ssl_mcs.errors import InputError, listing, unknown
 
 HEADER_WITHIN = 100
@@ -86,22 +85,14 @@ def _text(path: Path, options: TableOptions) -> Grid:
     csv.field_size_limit(limits.TABLE_BYTES)
     rows: list[list[Any]] = []
     try:
-        rows.extend(csv.reader(stream, delimiter=delimiter, strict=True))
+        has_spaced_quotes = bool(re.search(rf'{re.escape(delimiter)} +"(?!")', sample))
+        rows.extend(
+            csv.reader(stream, delimiter=delimiter, strict=True, skipinitialspace=has_spaced_quotes)
+        )
     except csv.Error as error:
         raise InputError(f"row {len(rows) + 1} has a stray or unclosed quote ({error}).") from None
     newline = re.search(r"\r\n|\r|\n", text)
     return Grid(rows, delimiter, encoding, newline.group() if newline else "\n")
-
-
-def open_workbook(path: Path, **modes: bool) -> Any:
-    """Open a workbook, unless it unpacks to more than a table may hold."""
-    import openpyxl
-
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(entry.file_size for entry in archive.infolist())
-    limits.enforce(unpacked, limits.TABLE_BYTES, "unpacked bytes in a workbook")
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return openpyxl.load_workbook(io.BytesIO(path.read_bytes()), **modes)
 
 
 def _workbook(path: Path, options: TableOptions) -> Grid:
@@ -125,6 +116,11 @@ def _workbook(path: Path, options: TableOptions) -> Grid:
         rows.append(list(row))
         n_cells += len(row) + 1
         limits.enforce(n_cells, limits.TABLE_CELLS, "cells in a table")
+    formulas = formulas_in(path, name)
+    if all(rows[line][place] is None for line, place in formulas):
+        # No spreadsheet has computed them yet. As text, they cannot pass for empty cells.
+        for (line, place), formula in formulas.items():
+            rows[line][place] = formula
     return Grid(rows, sheet=name)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssl_mcs.arrays import Array
+from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.datasets.classes import DROPPED, read_classes
 from ssl_mcs.datasets.columns import Feature, read_features
 from ssl_mcs.datasets.dataset import Dataset
@@ -29,7 +29,12 @@ class Loaded(NamedTuple):
 def load_bundled(source: Source, split_column: str | None = None) -> Dataset:
     """Load a data set that ships with the package, with its own split if it has one."""
     if source.name not in bundled_datasets():
-        raise InputError(unknown("data set", source.name, bundled_datasets()))
+        cause = (
+            unknown("data set", source.name, bundled_datasets())
+            if source.name
+            else "no data set is named"
+        )
+        raise InputError(f"{cause}. For your own table, write {{file: PATH, target: COLUMN}}.")
     if source.name != "gaussian":
         path = DATA / f"{source.name}.csv"
         return load_file(path, source, split_column, is_bundled=True).dataset
@@ -58,7 +63,9 @@ def load_file(
 def _assemble(table: Table, source: Source, split_column: str | None, standardise: bool) -> Loaded:
     target = table.find(source.target)
     split_column = None if split_column is None else table.find(split_column)
-    is_exact = target in map(table.find, source.columns)
+    is_exact = any(
+        table.find(n) == target and k == "categorical" for n, k in source.columns.items()
+    )
     classes, codes = read_classes(table.columns[target], source, is_exact=is_exact)
     ignored = [table.find(name) for name in source.ignore]
     wanted = table.columns if source.features is None else map(table.find, source.features)
@@ -75,14 +82,16 @@ def _assemble(table: Table, source: Source, split_column: str | None, standardis
         np.array([feature.kind == "categorical" for feature in used]),
         codes[kept],
         classes,
-        None if split_column is None else _test_rows(table.columns[split_column])[kept],
+        None if split_column is None else _test_rows(table.columns[split_column], codes)[kept],
         standardise,
     )
     return Loaded(dataset, table, features)
 
 
-def _test_rows(column: Column) -> Array:
+def _test_rows(column: Column, codes: Ints) -> Array:
     words = column.texts.str.lower()
-    if (is_other := ~words.isin(["train", "test"])).any():
+    # A row without a label always trains, so it need not say so.
+    is_needed = np.bincount(column.which, codes >= 0) > 0
+    if (is_other := ~words.isin(["train", "test"]) & is_needed).any():
         raise InputError(f"{column.cite(is_other)}. A split column holds only train and test.")
     return np.asarray(words == "test")[column.which]

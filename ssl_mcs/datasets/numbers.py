@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
 from ssl_mcs.arrays import Floats
 from ssl_mcs.datasets.table import Column
@@ -15,9 +14,9 @@ Readings = dict[str, Floats]
 _LARGEST = 1e100
 
 
-def read_numbers(texts: pd.Series) -> Readings:
-    """Read texts both ways. Currency and percent signs, and thousands marks, are dropped."""
-    texts = texts.str.replace(r"^'| ?[$€£¥%] ?", "", regex=True).str.replace("−", "-")
+def read_numbers(column: Column) -> Readings:
+    """Read a column both ways. Currency and percent signs, and thousands marks, are dropped."""
+    texts = column.texts.str.replace(r"^'| ?[$€£¥%] ?", "", regex=True).str.replace("−", "-")
     texts = texts.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     readings = {}
     for mark, other in (".,", ",."):
@@ -28,7 +27,7 @@ def read_numbers(texts: pd.Series) -> Readings:
         values = np.full(len(texts), np.nan)
         values[fits] = plain.astype("double[pyarrow]").to_numpy(float)
         readings[mark] = np.where(np.abs(values) < _LARGEST, values, np.nan)
-    return readings
+    return dict.fromkeys(readings, readings["."]) if column.is_typed else readings
 
 
 def evident_marks(columns: Iterable[Readings]) -> set[str]:

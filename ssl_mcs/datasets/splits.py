@@ -33,6 +33,8 @@ def draw_split(dataset: Dataset, test: Amount | None, labelled: Amount, seed: in
     if test is None:
         assert dataset.is_test is not None
         train = known[~dataset.is_test[known]]
+    elif _count(test, len(known), "test") == len(known):
+        raise InputError("test takes every labelled row, and leaves none to train on.")
     else:
         train = _stratified_head(known, codes, len(known) - _count(test, len(known), "test"))
     test_rows = np.setdiff1d(known, train)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from ssl_mcs.datasets.formats import HEADER_WITHIN, Grid, holds, read_grid
 from ssl_mcs.datasets.options import TableOptions
 from ssl_mcs.errors import InputError, shorten, unknown
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum)\W*", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)\W*", re.IGNORECASE)
 
 
 class Column(NamedTuple):
@@ -26,6 +27,8 @@ class Column(NamedTuple):
     texts: pd.Series
     which: Ints
     lines: Ints
+    is_typed: bool
+    """True if the file holds its numbers as numbers, and not as text."""
 
     @property
     def counts(self) -> Ints:
@@ -63,7 +66,7 @@ def read_table(path: Path, options: TableOptions) -> Table:
     grid = read_grid(path, options)
     header = _find_header(grid.rows[:HEADER_WITHIN], options.target)
     titles = [tidy(cell) for cell in grid.rows[header]]
-    lines = np.array([i for i in range(header + 1, len(grid.rows)) if any(map(tidy, grid.rows[i]))])
+    lines = _lines_of_data(grid.rows, header)
     if not len(lines):
         raise InputError("has a header but no rows.")
     if titles.count(tidy(options.target)) > 1:
@@ -72,7 +75,7 @@ def read_table(path: Path, options: TableOptions) -> Table:
     width = max(len(titles), *map(len, rows))
     limits.enforce(width, limits.TABLE_COLUMNS, "columns in a table")
     limits.enforce(width * len(rows), limits.TABLE_CELLS, "cells in a table")
-    _refuse_stray_rows(rows, lines, len(titles))
+    _refuse_stray_rows(rows, lines, titles, options.target)
     columns: dict[str, Column] = {}
     cells_by_column = zip_longest(*rows, fillvalue="")
     for place, title in enumerate(titles):
@@ -88,19 +91,43 @@ def _find_header(rows: list[list[Any]], target: str) -> int:
     if not any(widths):
         raise InputError("is empty.")
     wide = [line for line, width in enumerate(widths) if 2 * width > max(widths)]
-    for line in [*wide, *range(len(rows))]:
-        if holds(rows[line], target):
+    for line in [*wide, *range(wide[0])]:
+        if holds(rows[line], target) and (line <= wide[0] or not _is_data(rows, line, target)):
             return line
     raise InputError(unknown("target column", target, filter(None, map(tidy, rows[wide[0]]))))
 
 
-def _refuse_stray_rows(rows: list[list[Any]], lines: Ints, width: int) -> None:
+def _is_data(rows: list[list[Any]], line: int, target: str) -> bool:
+    """Tell a row in which the target is only a value, from a second line of headings."""
+    has_number = any(re.fullmatch(r"[-+]?[\d.,]+", tidy(cell)) for cell in rows[line])
+    return has_number or any(holds(row, target) for row in rows[line + 1 :])
+
+
+def _lines_of_data(rows: list[list[Any]], header: int) -> Ints:
+    """Return the lines below the header, without empty ones or notes at the foot."""
+    lines = [line for line in range(header + 1, len(rows)) if any(map(tidy, rows[line]))]
+    while lines and len(rows[header]) > 2 and not any(map(tidy, rows[lines[-1]][1:])):
+        if not re.search(r"[^\W\d].*[ :]", tidy(rows[lines[-1]][0])):
+            break
+        lines.pop()
+    return np.array(lines, np.intp)
+
+
+def _refuse_stray_rows(rows: list[list[Any]], lines: Ints, titles: list[str], target: str) -> None:
+    width, place = len(titles), [holds([title], target) for title in titles].index(True)
+    labels = {tidy(row[place]) for row in rows if len(row) > place} - {""}
     for line, row in zip(lines, rows, strict=True):
-        if len(row) > width and any(map(tidy, row[width:])):
+        is_long = len(row) > width and any(map(tidy, row[width:]))
+        # Some programs drop a row's last, empty cells. But a label out of place is a lost cell.
+        if is_long or (
+            len(row) <= place and tidy(row[-1]) in labels and not tidy(row[-1])[-1].isdigit()
+        ):
             raise InputError(
-                f"row {line + 1} has {len(row)} cells, but the header has {width}. Quote any value "
-                "that holds the delimiter, and give every column a name."
+                f"row {line + 1} has {len(row)} cells, but the header has {width}. Give every "
+                "column a name and a cell, and quote any value that holds the delimiter."
             )
+        if titles[place] in labels and list(map(tidy, row[:width])) == titles:
+            raise InputError(f"row {line + 1} repeats the header. Remove it.")
     first = next(filter(None, map(tidy, rows[-1])))
     if _TOTAL.fullmatch(first) and not any(holds(row, first) for row in rows[:-1]):
         raise InputError(f"row {lines[-1] + 1} is a row of totals ({first!r}). Remove it.")
@@ -112,4 +139,5 @@ def _column(name: str, cells: tuple[Any, ...], lines: Ints) -> Column:
     except TypeError:  # Parquet's lists and structures
         which, distinct = pd.factorize(np.fromiter(map(tidy, cells), object))
     merged, texts = pd.factorize(np.fromiter(map(tidy, distinct), object))
-    return Column(name, pd.Series(texts, dtype="str"), merged[which], lines)
+    is_typed = any(isinstance(cell, float | Decimal) and cell == cell for cell in distinct)
+    return Column(name, pd.Series(texts, dtype="str"), merged[which], lines, is_typed)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ssl_mcs.datasets.cells import defuse, tidy
-from ssl_mcs.datasets.formats import PARQUET, WORKBOOK, open_workbook
+from ssl_mcs.datasets.formats import PARQUET, WORKBOOK
 from ssl_mcs.datasets.table import Table
+from ssl_mcs.datasets.workbooks import open_workbook, save_workbook
 from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.files import write_atomically
 
@@ -38,7 +39,8 @@ def write_table(table: Table, edits: Edits, path: Path) -> None:
     """Write the edited table, in the format that the path's name gives."""
     suffix, stream = path.suffix.lower(), io.BytesIO()
     if suffix in WORKBOOK:
-        _workbook(table, edits).save(stream)
+        original = None if table.grid.sheet is None else table.path
+        stream.write(save_workbook(_workbook(table, edits), original))
     elif suffix in PARQUET:
         from pyarrow import parquet
 
@@ -76,6 +78,8 @@ def _text(table: Table, edits: Edits, suffix: str) -> bytes:
     def text(cell: Any) -> str:
         if isinstance(cell, float):
             return str(cell).replace(".", mark) if cell == cell else ""
+        if isinstance(cell, datetime.datetime):
+            return str(cell).removesuffix(" 00:00:00")
         return "" if cell is None else defuse(str(cell))
 
     stream = io.StringIO(newline="")

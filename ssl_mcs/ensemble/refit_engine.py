@@ -77,6 +77,10 @@ class ClassifierEngine(_SingleMemberEngine):
         y = codes if (codes == UNLABELED).any() else self._classes[codes]
         with config_context(skip_parameter_validation=self._sample is not None):
             self._member = member.fit(X, y, **weighting)
+        if y is codes and UNLABELED in member.classes_:
+            raise ValueError(
+                f"{member} is not semi-supervised: it took the unlabelled rows for a class."
+            )
 
     def _predict(self, features: Features, rows: Ints) -> Floats:
         member, X = self._member, self._take(features, rows)

@@ -62,6 +62,13 @@ class SplitSettings(Section):
     column: str | None = None
     labelled: Annotated[list[Amount], *Some] | None = None
 
+    def overridden(self, own: "SplitSettings | None") -> "SplitSettings":
+        """Return these settings, with those that a data set gives in their place."""
+        changes = own.model_dump(exclude_none=True) if own else {}
+        if changes.keys() & {"test", "column"}:
+            changes = {"test": None, "column": None} | changes
+        return self.model_copy(update=changes)
+
 
 class DatasetEntry(Source):
     """A data set, with a split of its own if it differs from the config's."""

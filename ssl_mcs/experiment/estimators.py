@@ -95,7 +95,9 @@ def build(spec: Spec, classes: Sequence[str]) -> Any:
     params = dict(spec["params"])
     for name, value in params.items():
         if name == "estimators" and isinstance(value, list):
-            params[name] = [build(member, classes) for member in value]
+            members = [build(member, classes) for member in value]
+            is_ours = spec["class"].startswith("ssl_mcs.")  # scikit-learn's ensembles want names
+            params[name] = members if is_ours else [(f"m{i}", m) for i, m in enumerate(members)]
         elif name in (*_TAKES_LEARNER, "estimators") and value is not None:
             params[name] = build(value, classes)
         elif name == "class_weight" and isinstance(value, dict):

@@ -55,11 +55,17 @@ def make_plan(config: Config, document: Document) -> Plan:
     if config.paper is not None and config.paper not in bundled_papers():
         raise document.error(("paper",), unknown("paper", config.paper, bundled_papers()))
     plan, variants = Plan(config), expand(config, document)
-    shares = sum(len((entry.split or config.split).labelled or [0]) for entry in config.dataset)
+    if config.ensembles and all(variant.ensemble == NONE for variant in variants):
+        plan.notes.append("The ensembles are unused: only co-training and self-training take them.")
+    if config.rules and all(variant.rules == (NONE,) for variant in variants):
+        plan.notes.append("The rules are unused: each of these methods has its own.")
+    shares = sum(
+        len(config.split.overridden(entry.split).labelled or [0]) for entry in config.dataset
+    )
     with document.at("repeats"):
         limits.enforce(shares * len(variants) * config.repeats, limits.TASKS, "tasks")
     for index, entry in enumerate(config.dataset):
-        settings = entry.split or config.split
+        settings = config.split.overridden(entry.split)
         with document.at("dataset", index):
             name, dataset = _load(entry, settings, document.path.parent, plan)
         with document.at(*(("dataset", index, "split") if entry.split else ("split",))):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -69,11 +70,10 @@ def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
 
 
 def read_experiments(root: Path, notify: Notify) -> list[Experiment]:
-    """Read every finished experiment in a folder, or the one that the folder holds itself."""
-    folders = [root] if (root / MANIFEST).exists() else sorted(root.glob("*/"))
+    """Read every finished experiment in a folder and in those directly under it."""
     experiments = []
-    for folder in folders:
-        if (folder / MANIFEST).exists() and (folder / "runs.csv").exists():
+    for folder in [root, *sorted(root.glob("*/"))]:
+        if (folder / MANIFEST).exists() and (folder / "summary.csv").exists():
             with locked(folder, notify):
                 experiments.append(read_experiment(folder))
         elif (folder / RECORDS).is_dir():
@@ -86,6 +86,9 @@ def read_experiment(folder: Path) -> Experiment:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = manifest.pop("format")
+        if version == FORMAT:
+            itemgetter("seed", "datasets", "versions", "supervised", "incomplete")(manifest)
+            itemgetter("name", "description", "paper", "repeats")(manifest["config"])
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{folder / MANIFEST} is damaged. Run the experiment again.") from None
     if version != FORMAT:

@@ -10,6 +10,7 @@ from ssl_mcs.experiment.plan import Cell, Plan
 from ssl_mcs.experiment.records import key_of
 from ssl_mcs.experiment.results import ERRORS, KEYS, SPREADS, Experiment
 from ssl_mcs.experiment.tasks import MEASURES, Result
+from ssl_mcs.experiment.variants import is_supervised
 from ssl_mcs.experiment.versions import versions_for
 
 _OTHERS = [f"{measure}_{stage}" for measure in MEASURES[1:] for stage in ("start", "end")]
@@ -47,6 +48,9 @@ def summarise(plan: Plan, results: dict[str, Result]) -> tuple[Experiment, pd.Da
         "seed": plan.config.seed,
         "datasets": plan.facts,
         "versions": versions,
+        "supervised": sorted(
+            {c.method for c, r in plan.cells.items() if is_supervised(r.tasks[0].spec)}
+        ),
         "incomplete": incomplete,
     }
     experiment = Experiment(

@@ -25,6 +25,12 @@ _BASELINES = {
 }
 
 
+def is_supervised(spec: Spec) -> bool:
+    """Tell whether a method ignores the unlabelled rows."""
+    path: str = spec["class"]
+    return path == _BASELINES["supervised"] or path.startswith("ssl_mcs.learners.")
+
+
 class Variant(NamedTuple):
     """One estimator to run, and the rules to score it by."""
 
@@ -96,6 +102,7 @@ def _cross(
                 entry, NONE, method, (NONE,), make_spec(wrapper, {"estimator": settings[kind]})
             )
             return
+    has_chosen = "ensembles" in settings
     name, chosen = settings.pop("method", entry), settings.pop("ensembles", list(ensembles))
     if not isinstance(name, str) or name not in registry.METHODS:
         raise InputError(
@@ -118,6 +125,10 @@ def _cross(
     else:
         groups = [tuple(dict.fromkeys(rules))]  # type: ignore[list-item]
     takes_ensemble = "bootstrap" in defaults and "estimators" not in settings and chosen
+    if has_chosen and not takes_ensemble:
+        raise InputError(
+            "cannot take these ensembles. Give its members as estimator or estimators."
+        )
     for ensemble in chosen if takes_ensemble else [NONE]:
         for group in groups:
             params = (ensembles[ensemble] if takes_ensemble else {}) | settings

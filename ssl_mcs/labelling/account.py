@@ -22,12 +22,16 @@ def describe_columns(features: list[Feature]) -> list[str]:
         n_gaps = 0 if values is None else int(np.isnan(values).sum())
         heading = f"Left out ({kind})" if values is None else f"Used as {kind}"
         groups.setdefault(heading, []).append(f"{name} ({n_gaps:,} missing)" if n_gaps else name)
-    return [f"{heading}: {listing(names)}" for heading, names in groups.items()]
+    lines = [f"{heading}: {listing(names)}" for heading, names in groups.items()]
+    if any("identifier" in heading for heading in groups):
+        lines.append("To use such a column after all, give its kind: --column NAME=numeric.")
+    return lines
 
 
 def describe(labelling: Labelling) -> list[str]:
     """Give the counts, the columns and the expected accuracy."""
-    dataset, _, features = labelling.loaded
+    dataset, table, features = labelling.loaded
+    is_legacy = not table.grid.encoding.lower().startswith("utf")
     given = np.bincount(dataset.codes[dataset.codes != UNLABELED])
     predicted = np.bincount(labelling.predicted, minlength=len(given))
     counts = (
@@ -38,6 +42,7 @@ def describe(labelling: Labelling) -> list[str]:
         f"Filled {predicted.sum():,} blank labels from {given.sum():,} given, and added the "
         f"columns {listing(labelling.added_columns)}.",
         f"Classes (given + predicted): {listing(counts)}",
+        *[f"Read as {table.grid.encoding}. If accents look wrong, give --encoding."] * is_legacy,
         *describe_columns(features),
         *_describe_accuracy(labelling.assessment),
     ]

@@ -23,7 +23,8 @@ class CoForestClassifier(SemiSupervisedEnsemble):
     falls, and only so much weight that the expected weight of wrong labels falls too.
 
     Departures from the paper: a tree keeps its first, stratified replica of the labelled rows, so
-    that the out-of-bag error stays honest in later rounds; and the mean probability breaks ties.
+    that the out-of-bag error stays honest in later rounds; the weight to beat in the first
+    round is a tenth of the unlabelled rows, at most 100; and the mean probability breaks ties.
 
     Parameters
     ----------

@@ -26,7 +26,8 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
 
     Where the paper leaves room: accuracy intervals are Wilson's, on the rows that the member was
     fitted to; a majority needs more votes than any other class; a row that a member holds is not
-    offered to it again; and the mean probability breaks ties in prediction.
+    offered to it again; a set that is half noise is worth nothing; and the
+    mean probability breaks ties in prediction.
 
     Parameters
     ----------

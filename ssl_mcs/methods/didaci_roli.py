@@ -62,6 +62,8 @@ class _AnyEnsemble(PoolMethod):
         per_member = max(self.alpha or max(sized_to_data, _SMALLEST_DEFAULT_ALPHA), n_classes)
         per_round = n_members * per_member
         limits = [] if self.max_iter is None else [self.max_iter]
+        if self.alpha is None and self.max_iter is None:
+            limits.append(2 * _DEFAULT_ROUNDS)
         if self.round_share is not None:
             limits.append(round(self.round_share * n_unlabeled / per_round))
         batch = per_round if self.rule_steers_rounds else per_member
@@ -75,7 +77,8 @@ class CoTrainingClassifier(_AnyEnsemble):
     by class in proportion to the priors, and all are fitted again to the grown set.
 
     The paper's quota of ``alpha * prior`` rows is fractional. Here remainders carry over, and each
-    member takes at least as many rows as there are classes.
+    member takes at least as many rows as there are classes. The rounds also end when one picks
+    nothing, as happens once the pool holds only classes whose quota is spent.
 
     Parameters
     ----------
@@ -96,7 +99,8 @@ class CoTrainingClassifier(_AnyEnsemble):
     round_share : float, default=None
         Stop after this share of the rounds that would use up the unlabelled rows.
     max_iter : int, default=None
-        Stop after this many rounds. 0 gives the supervised ensemble.
+        Stop after this many rounds: by default 40, or none if `alpha` is given. 0 gives the
+        supervised ensemble.
     unlabeled, random_state
         See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
 

@@ -13,6 +13,8 @@ from ssl_mcs.errors import shorten
 Marker = str | int | float | None
 """The value that marks unlabelled rows beside missing values, "auto", or None for no such value."""
 
+_MINUS_ONE = (-1, "-1", "-1.0")
+
 
 class Labels(NamedTuple):
     """The sorted classes, each row's position in them or `UNLABELED`, and the marker in force."""
@@ -25,17 +27,21 @@ class Labels(NamedTuple):
 def read_labels(y: Any, marker: Marker) -> Labels:
     """Encode `y`. This is the one place that decides which rows are unlabelled.
 
-    Missing values always are. With "auto", so is -1 (or "-1"), except where the labels are numbers
-    and missing values already mark the unlabelled rows.
+    Missing values and empty texts always are. With "auto", so is -1, as a number, as text or
+    wrapped around in an unsigned array; except where the labels are numbers and missing values
+    already mark the unlabelled rows.
     """
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     positions, values = pd.factorize(_flat(y))
     if marker == "auto":
-        is_marked_already = (positions < 0).any()
-        marker = None if is_marked_already and all(map(_is_number, values)) else UNLABELED
-    is_class = np.array([marker is None or value not in (marker, str(marker)) for value in values])
-    names = values[is_class.astype(bool)]
+        is_marked_already = (positions < 0).any() and all(map(_is_number, values))
+        is_a_class = is_marked_already and any(value in _MINUS_ONE for value in values)
+        wrapped = np.iinfo(values.dtype).max if values.dtype.kind == "u" else UNLABELED
+        marker = None if is_a_class else wrapped
+    marks = ("", *(_MINUS_ONE if marker == UNLABELED else (marker,)))
+    is_class = np.array([value not in marks for value in values.tolist()], bool)
+    names = values[is_class]
     if names.dtype == object and not all(isinstance(name, str) for name in names):
         if any(isinstance(name, str) for name in names):
             raise ValueError(f"y mixes text with other labels: {shorten(names.tolist())}.")
@@ -71,7 +77,9 @@ def training_labels(y: Any, marker: Marker) -> Labels:
 
 def _flat(y: Any) -> Array:
     # NumPy would turn NaN among texts into the text "nan", and pandas its integers into floats.
-    if hasattr(y, "isna"):
+    if isinstance(y, np.ma.MaskedArray):
+        y = y.tolist()
+    elif hasattr(y, "isna"):
         y = y.astype(object)
     values = np.asarray(y, object if isinstance(y, list | tuple) else None)
     flat: Array = values if values.ndim == 1 else column_or_1d(values, warn=True)

@@ -53,7 +53,7 @@ class SingleSelfTrainingClassifier(Preset):
     pool_size : int, default=None
         The size of the random pool: by default four times the rows labelled in a round.
     max_iter : int, default=40
-        The most rounds.
+        The most rounds. They also end when one finds no row of a class that is due.
     unlabeled, random_state
         See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
 

@@ -27,8 +27,8 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     A member takes those rows only while its teachers' joint error on the labelled rows falls, and
     only so many that the expected number of wrong labels falls too. Prediction is by majority vote.
 
-    Departures from the paper: the first replicas are stratified, and the mean probability breaks a
-    three-way tie.
+    Departures from the paper: the first replicas are stratified; the size that a member must
+    exceed is worked out afresh until its first update; and the mean probability breaks a tie.
 
     Parameters
     ----------

@@ -12,10 +12,12 @@ from ssl_mcs.reporting.statistics import corrected_margin
 def with_intervals(experiment: Experiment) -> pd.DataFrame:
     """Return the summary with `gain_margin`, the corrected half-width for the paired Δend."""
     summary, facts = experiment.summary.copy(), experiment.manifest["datasets"]
-    ratios = {name: sizes["test"] / sizes["train"] for name, sizes in facts.items()}
-    summary["test_per_train"] = summary["dataset"].map(ratios).astype(float)
-    spread, repeats = summary["delta_end_sd"].astype(float), summary["repeats"].astype(float)
-    summary["gain_margin"] = corrected_margin(spread, repeats, summary["test_per_train"])
+    for part in ("train", "test"):
+        summary[f"n_{part}"] = summary["dataset"].map(
+            {n: sizes[part] for n, sizes in facts.items()}
+        )
+    needed = summary[["delta_end", "delta_end_sd", "repeats", "n_train", "n_test"]]
+    summary["gain_margin"] = corrected_margin(*needed.to_numpy(float).T)
     return summary
 
 

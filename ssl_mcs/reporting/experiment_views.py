@@ -104,7 +104,7 @@ def conclusions(experiment: Experiment) -> list[str]:
             f"On {dataset} with {labelled:,} labelled rows, the lowest final error is "
             f"{best['end']:.2f}%, from {label(best[['method', 'ensemble', 'rule']])}."
         )
-    moved = summary[(summary["delta_end"] != 0) | (summary["delta_end_sd"] > 0)]
+    moved = summary[~summary["method"].isin(experiment.manifest["supervised"])]
     if len(moved):
         said.append(
             "Unlabelled rows lowered the error in "

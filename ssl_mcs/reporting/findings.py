@@ -105,5 +105,9 @@ def _paired_leads(replication: Replication, claim: dict[str, Any]) -> tuple[pd.S
         if claim["than"] in ends:
             lead = ends[claim["than"]] - ends[claim["better"]]
             leads.append(lead.mean())
-            margins.append(corrected_margin(lead.std(), len(lead), cell["test_per_train"]))
+            margins.append(
+                corrected_margin(
+                    lead.mean(), lead.std(), len(lead), cell["n_train"], cell["n_test"]
+                )
+            )
     return pd.Series(leads, dtype=float), pd.Series(margins, dtype=float)

@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 LEVEL = 0.05
 
 
-def corrected_margin(sd: Any, repeats: Any, test_per_train: Any) -> Any:
-    """Return the half-width of Nadeau and Bengio's 95% interval, which allows for overlap."""
-    return _t(repeats) * sd * np.sqrt(1 / repeats + test_per_train)
+def corrected_margin(gain: Any, sd: Any, repeats: Any, n_train: Any, n_test: Any) -> Any:
+    """Return the half-width of Nadeau and Bengio's 95% interval, which allows for overlap.
+
+    Repeats of one fixed split may not vary at all. So it is never less than the error of counting
+    the fewest test rows that could make up the gain, which is in percent.
+    """
+    counting = ndtri(1 - LEVEL / 2) * np.sqrt(100 * np.abs(gain) / n_test)
+    return np.maximum(_t(repeats) * sd * np.sqrt(1 / repeats + n_test / n_train), counting)
 
 
 def agreement_margin(sd: Any, repeats: Any, published_repeats: int) -> Any:

@@ -52,6 +52,7 @@ def warm_up():
     X, y, _, _ = synthetic(300, 4, 2, 30)
     ssl_mcs.CoTrainingClassifier().fit(X, y)
     ssl_mcs.CoTrainingClassifier(ParzenClassifier()).fit(X, y)
+    ssl_mcs.CoTrainingSVC().fit(X, y)
 
 
 def paper_split(name, seed=0):

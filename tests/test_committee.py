@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from ssl_mcs import CoTrainingClassifier, EnsembleSelfTrainingClassifier
 from ssl_mcs.ensemble import committee, parzen_engine
@@ -134,3 +135,17 @@ def test_members_can_be_taken_out_as_fitted_classifiers():
     assert_allclose(
         [m.predict_proba(X + 0.1) for m in model.estimators_], model.watch(X + 0.1)(), atol=1e-9
     )
+
+
+@pytest.mark.parametrize("oddity", [0.0, np.nan])
+def test_a_tree_answers_as_it_does_alone_and_still_refuses_huge_values(oddity):
+    rng = np.random.default_rng(0)
+    X, codes = lattice(rng, 60, 4), np.arange(60) % 3
+    X[7, 1] = oddity
+    tree = DecisionTreeClassifier(max_depth=3, class_weight="balanced", random_state=0)
+    alone = Committee([Member(tree, (1, 2))], Features(X), codes, np.arange(3), rng)
+    alone.fit(codes)
+    expected = tree.fit(X[:, 1:], codes).predict_proba(X[:, 1:])
+    assert_allclose(alone.predict_proba(np.arange(60))[0], expected)
+    with pytest.raises(ValueError, match="too large"), np.errstate(all="ignore"):
+        alone.watch(Features(X + 1e300))()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.engine import Engine, Reader, Sample
@@ -15,7 +16,7 @@ from ssl_mcs.ensemble.features import Features, View
 from ssl_mcs.ensemble.graph_engine import GraphEngine
 from ssl_mcs.ensemble.neighbor_engine import NeighborEngine, needs_class_lists, voting_of
 from ssl_mcs.ensemble.parzen_engine import ParzenEngine
-from ssl_mcs.ensemble.refit_engine import ClassifierEngine, LearnerEngine
+from ssl_mcs.ensemble.refit_engine import ClassifierEngine, LearnerEngine, TreeEngine
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import check_parameters
 from ssl_mcs.learners.parzen import ParzenClassifier
@@ -199,7 +200,8 @@ class Committee:
         if isinstance(estimator, Learner):
             return LearnerEngine(copy.deepcopy(estimator), view, self._classes)
         labels = np.arange(self.n_classes) if is_semi_supervised else self._classes
-        return ClassifierEngine(estimator, view, labels)
+        is_tree = type(estimator) is DecisionTreeClassifier
+        return (TreeEngine if is_tree else ClassifierEngine)(estimator, view, labels)
 
     def _reader(self, features: Features, *, lasting: bool) -> Reader:
         readers: dict[Engine, Reader] = {}

@@ -26,7 +26,7 @@ class Features:
             X = X.tocsr()
         elif _is_text(X):
             X = np.asarray(X, dtype=object)
-        elif not _is_plain(X) and (not hasattr(X, "iloc") or X.ndim == 1):
+        elif not is_plain(X) and (not hasattr(X, "iloc") or X.ndim == 1):
             X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
         self.data = X
         self._numeric: dict[View, Floats] = {}
@@ -61,20 +61,23 @@ class Features:
 
     def take(self, rows: Ints | slice, view: View = None) -> Any:
         """Return rows in their original container."""
-        part = getattr(self.data, "iloc", self.data)[rows]
+        if type(self.data) is np.ndarray and not isinstance(rows, slice):
+            part = self.data.take(rows, axis=0)  # several times faster than indexing
+        else:
+            part = getattr(self.data, "iloc", self.data)[rows]
         return part if view is None else getattr(part, "iloc", part)[:, list(view)]
 
     def numeric(self, view: View = None) -> Floats:
         """Return all rows as finite floats."""
         if view not in self._numeric:
             part = self.take(slice(None), view)
-            if not (_is_plain(part) and np.isfinite(part).all()):
+            if not (is_plain(part) and np.isfinite(part).all()):
                 part = check_array(part, accept_sparse=True, dtype=np.float64, input_name="X")
             self._numeric[view] = dense(part)
         return self._numeric[view]
 
 
-def _is_plain(X: Any) -> bool:
+def is_plain(X: Any) -> bool:
     """Tell the usual case, in which scikit-learn's checks would cost more than a prediction."""
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0
 

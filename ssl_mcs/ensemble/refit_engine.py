@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.ensemble.engine import Engine, Reader, Sample
-from ssl_mcs.ensemble.features import Features, View
+from ssl_mcs.ensemble.features import Features, View, is_plain
 from ssl_mcs.learners.base import softmax
 
 
@@ -100,3 +100,17 @@ class ClassifierEngine(_SingleMemberEngine):
     def _take(self, features: Features, rows: Ints) -> Any:
         X = features.take(rows, self._view)
         return X.toarray() if issparse(X) and not get_tags(self._member).input_tags.sparse else X
+
+
+class TreeEngine(ClassifierEngine):
+    """scikit-learn's decision tree, whose checks take longer than its predictions."""
+
+    def _predict(self, features: Features, rows: Ints) -> Floats:
+        X = features.take(rows, self._view)
+        if is_plain(X):
+            with np.errstate(over="ignore"):
+                X = X.astype(np.float32)
+            if np.isfinite(X).all():
+                shares: Floats = self._member.tree_.predict(X)
+                return shares
+        return super()._predict(features, rows)

@@ -1,6 +1,7 @@
 """Every public estimator's fit and predict, on shapes that nothing was tuned on."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV
@@ -12,7 +13,7 @@ from benchmarks.harness import heading, isolated, ratio, row, seconds, shown, sy
 from benchmarks.pairs import MEMBERS, pairs, seeded
 from benchmarks.refit import RefitNeighbors
 
-LIMIT = 60
+PEER_LIMIT = 60  # seconds, or three times ours if that is more
 SHAPES = {
     "small": (1000, 10, 3, 100),
     "500-features": (3000, 500, 5, 300),
@@ -90,9 +91,9 @@ def main(*only):
         heading(f"Estimators: {shape}", "method", *columns)
         models = all_pairs(y)
         for method in [name for name in models if name in only] or models:
-            ours, peer = (
-                isolated(lambda a=(m, X, y, X_test): trial(*a), LIMIT) for m in models[method]
-            )
+            own, other = (partial(trial, m, X, y, X_test) for m in models[method])
+            ours = isolated(own)
+            peer = isolated(other, max(PEER_LIMIT, round(3 * ours.get("fit", 0))))
             cells = [shown(ours, "fit"), shown(peer, "fit"), ratio(ours, peer, "fit")]
             for key in ("one", "many"):
                 cells += [f"{1000 * ours[key]:.3g}" if key in ours else "", ratio(ours, peer, key)]

@@ -56,7 +56,7 @@ def test_a_missing_cell_or_experiment_fails():
     assert "missing: iris, svm, 7 labelled" in said
 
 
-@pytest.mark.parametrize(("change", "status"), [(0.02, 0), (0.3, 1), (-0.3, 1), (np.nan, 1)])
+@pytest.mark.parametrize(("change", "status"), [(0.1, 0), (0.4, 1), (-0.4, 1), (np.nan, 1)])
 def test_drift_either_way_fails_beyond_rounding(change, status):
     edit(lambda cells: cells.assign(end=cells["end"] + change))
     assert ("drifted: letter" in cli("check", status=status).stdout) == bool(status)

@@ -18,7 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ssl_mcs import learners
 from ssl_mcs.learners.base import Anchors
-from ssl_mcs.learners.dag_svm import Machines, rbf, walk_dag
+from ssl_mcs.learners.dag_svm import Machines, own_squares, rbf, walk_dag
 from ssl_mcs.learners.genetic_search import evolve
 from ssl_mcs.learners.perceptron import average_weights
 from tests.helpers import blobs
@@ -189,3 +189,8 @@ def test_genetic_fitness_is_cross_validated_accuracy():
     assert_array_equal(
         model.predict(X), learners.DagSVC(model.C_, model.gamma_).fit(X, y).predict(X)
     )
+
+
+def test_a_kernel_has_an_exact_diagonal_so_that_machines_agree():
+    X = np.random.default_rng(0).normal(size=(50, 8))
+    assert (np.diag(rbf(own_squares(X), 1000)) == 1).all()

@@ -49,7 +49,7 @@ class DagSVC(Learner):
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         if len(X) <= _MOST_PRECOMPUTED:
             # One matrix product is far quicker than libsvm's pair-by-pair kernel.
-            kernel, inputs = "precomputed", rbf(Anchors(X).squares(X), self.gamma_)
+            kernel, inputs = "precomputed", rbf(own_squares(X), self.gamma_)
         else:
             # libsvm expands squares, which loses every digit of features far from zero.
             kernel, inputs = "rbf", X - X[0]
@@ -121,6 +121,14 @@ def walk_dag(margins: Floats) -> Floats:
         scores[row, first] = np.exp(min(abs(margin), 30.0))
         scores[row] /= scores[row].sum()
     return scores
+
+
+def own_squares(X: Floats) -> Floats:
+    """Return the squared distances among the rows."""
+    squares = Anchors(X).squares(X)
+    # libsvm keeps only the diagonal in full precision, where rounding would steer its ties.
+    np.fill_diagonal(squares, 0)
+    return squares
 
 
 def rbf(squares: Floats, gamma: float) -> Floats:

@@ -9,8 +9,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.learners.base import Anchors
-from ssl_mcs.learners.dag_svm import DagSVC, Machines, rbf, scale_gamma, walk_dag
+from ssl_mcs.learners.dag_svm import DagSVC, Machines, own_squares, rbf, scale_gamma, walk_dag
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_search import Genome, evolve
 from ssl_mcs.learners.parameters import Count, Folds, Positive, Seed, generator
@@ -93,7 +92,7 @@ class GeneticSVC(DagSVC):
             # One row a class leaves nothing to validate on.
             self.C_, self.gamma_ = Cs[_LEVELS // 2], gammas[_LEVELS // 2]
             return
-        squares = Anchors(X).squares(X)
+        squares = own_squares(X)
         folds = [_Fold(squares, codes, rows) for rows in held_out]
         n_held_out = sum(map(len, held_out))
 

@@ -63,12 +63,13 @@ def choose_ridge(X: Floats, codes: Ints) -> float:
 
 def _matern(queries: Floats, points: Anchors) -> Floats:
     kernel = points.squares(queries)
-    # Small blocks stay in the cache through all these passes.
+    # Small blocks stay in the cache, and exp() is several times faster in single precision.
     for part in blocks(len(kernel), _PAIRS_PER_BLOCK // len(points)):
-        distances = np.sqrt(kernel[part], out=kernel[part])
+        distances = np.sqrt(kernel[part], dtype=np.float32)
         distances *= -_RATE
         decay = np.exp(distances)
         np.subtract(1, distances, out=distances)
         distances *= decay
-        distances += _INTERCEPT
+        kernel[part] = distances
+        kernel[part] += _INTERCEPT
     return kernel

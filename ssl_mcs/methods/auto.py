@@ -23,7 +23,8 @@ from ssl_mcs.methods.labels import Marker
 _MOST_UNLABELED, _TUNING_ROWS = 50_000, 600
 _FOLDS, _ENOUGH_HELD_OUT = 5, 800
 _TREES, _TRIAL_TREES = 150, 40
-_FOREST_PRIOR, _GUESS_WEIGHT = 3.0, 0.1
+_FOREST_PRIOR = 24.0  # until held-out rows say otherwise, the trees are the safe choice
+_GUESS_WEIGHT = 0.1
 
 
 class _Seat(IntEnum):
@@ -134,7 +135,7 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
             yield grown
 
     def _weigh(self, twins: list[Committee], folds: list[Ints], codes: Ints, prior: Floats) -> None:
-        weights = prior / prior.sum()
+        weights = (prior > 0) / np.count_nonzero(prior)
         if folds:
             features = twins[0].features
             # Watched apart, these rows leave the twins' stored answers for their own rows in place.

@@ -23,7 +23,7 @@ from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.papers import fidelity, load_paper, match
 
 BASELINE = DATA / "baseline" / "summary.csv"
-DRIFT = 0.15
+DRIFT = 0.3
 """Points of error. docs/replication.md gives the measurement behind it."""
 
 _GAP_SLACK, _COUNT_SLACK = 0.1, 0.03

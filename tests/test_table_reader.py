@@ -243,3 +243,10 @@ def test_typed_numbers_have_no_decimal_mark_and_a_given_mark_is_binding(load):
         load("x;class\n1.234;a\n3.5;b", decimal=",")
     with pytest.raises(InputError, match="no date value at all"):
         load(CLEAN, columns={"size": "date"})
+
+
+@pytest.mark.parametrize(
+    "content", [f"```csv\n{CLEAN}```\n", CLEAN.replace("class\n", "class\n-,,,-,\n")]
+)
+def test_a_rule_or_code_fence_is_not_a_row(load, content):
+    assert_array_equal(load(content).dataset.codes, load(CLEAN).dataset.codes)

@@ -104,13 +104,22 @@ def _is_data(rows: list[list[Any]], line: int, target: str) -> bool:
 
 
 def _lines_of_data(rows: list[list[Any]], header: int) -> Ints:
-    """Return the lines below the header, without empty ones or notes at the foot."""
+    """Return the lines below the header, without empty ones, rules or notes at the foot."""
     lines = [line for line in range(header + 1, len(rows)) if any(map(tidy, rows[line]))]
+    for end in (0, -1):
+        if lines and _is_rule(rows[lines[end]], len(rows[header])):
+            lines.pop(end)
     while lines and len(rows[header]) > 2 and not any(map(tidy, rows[lines[-1]][1:])):
         if not re.search(r"[^\W\d].*[ :]", tidy(rows[lines[-1]][0])):
             break
         lines.pop()
     return np.array(lines, np.intp)
+
+
+def _is_rule(row: list[Any], width: int) -> bool:
+    """Tell a mostly empty row of dashes, or a code fence."""
+    marks = list(filter(None, map(tidy, row)))
+    return 2 * len(marks) <= width and not "".join(marks).strip("-–—=`")
 
 
 def _refuse_stray_rows(rows: list[list[Any]], lines: Ints, titles: list[str], target: str) -> None:

@@ -23,7 +23,7 @@ class TwoHalves(wrapper.CoTraining):
 
 def pairs(member, y):
     """Return our estimator and the peer's, by method."""
-    n_classes, n_given, n_blank = y.max() + 1, int(np.sum(y >= 0)), int(np.sum(y < 0))
+    n_given, n_blank = int(np.sum(y >= 0)), int(np.sum(y < 0))
     batch = int(sum(calc_number_per_class(y[y >= 0]).values()))
     neighbors = [KNeighborsClassifier(k) for k in (1, 3, 5)]
     trio = neighbors if member is MEMBERS["3-NN"] else [member, GaussianNB(), neighbors[1]]
@@ -51,9 +51,10 @@ def pairs(member, y):
             ssl_mcs.RascoClassifier(member, batch_size=batch, pool_size=n_blank),
             wrapper.Rasco(member, n_estimators=10),
         ),
+        # It takes nearly all of its pool of 100 each round.
         "by-committee": (
             ssl_mcs.CoTrainingByCommitteeClassifier(
-                member, batch_size=int(3 * n_classes), pool_size=100, max_iter=100
+                member, batch_size=100, pool_size=100, max_iter=100
             ),
             wrapper.CoTrainingByCommittee(BaggingClassifier(member, random_state=0)),
         ),

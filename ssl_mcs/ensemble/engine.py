@@ -48,7 +48,9 @@ class Engine(ABC):
         """Return the members as fitted scikit-learn classifiers."""
 
 
-def carried_over(old_rows: Ints, rows: Ints) -> tuple[Array, Array]:
-    """Return the positions, in each, of the rows that both hold."""
-    _, old, new = np.intersect1d(old_rows, rows, assume_unique=True, return_indices=True)
-    return old, new
+def carried_over(before: Ints, after: Ints) -> tuple[Ints, Ints]:
+    """Return the positions, in each of two sets of distinct rows, of the rows that both hold."""
+    places = np.full(max(before.max(initial=0), after.max(initial=0)) + 1, -1)
+    places[before] = np.arange(len(before))
+    new = np.flatnonzero(places[after] >= 0)
+    return places[after[new]], new

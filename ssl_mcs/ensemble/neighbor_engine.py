@@ -93,9 +93,10 @@ class _NeighborReader:
             if depth >= engine.depth:
                 old, new = carried_over(self._rows, rows)
                 for fresh, kept in zip(lists, self._lists, strict=True):
-                    fresh[new] = kept[old]
+                    fresh[new] = kept.take(old, axis=0)
                 is_known[new] = True
-            self._rows, self._queries, self._lists = rows.copy(), self._X[rows], lists
+            self._rows, self._lists = rows.copy(), lists
+            self._queries = self._X.take(rows, axis=0)
         self._lists.absorb(self._queries, np.flatnonzero(is_known), engine.references, self._seen)
         self._lists.absorb(self._queries, np.flatnonzero(~is_known), engine.references)
         self._seen = len(engine.ledger)

@@ -1,5 +1,6 @@
 """Classifiers from elsewhere, run as methods so that they can be compared with ours."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,7 +30,10 @@ class SupervisedBaseline(SemiSupervisedEnsemble):
     def _rounds(
         self, committee: Committee, codes: Ints, rng: np.random.Generator
     ) -> Iterator[Ints]:
-        committee.fit(codes, (codes != UNLABELED).astype(np.intp))
+        with warnings.catch_warnings():
+            # Self-training warns of a supervised start, which is what we ask for.
+            warnings.filterwarnings("ignore", "y contains no unlabeled samples")
+            committee.fit(codes, (codes != UNLABELED).astype(np.intp))
         yield codes
 
 

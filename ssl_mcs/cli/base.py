@@ -1,5 +1,7 @@
 """The group of commands, and how their errors end."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -21,6 +23,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # not every terminal has Δ
+        atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes half a second
         try:
             return super().invoke(ctx)
         except InputError as error:

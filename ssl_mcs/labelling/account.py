@@ -1,12 +1,16 @@
 """What happened to a table, in words."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.columns import Feature
 from ssl_mcs.errors import listing
-from ssl_mcs.labelling.assessment import Assessment
-from ssl_mcs.labelling.labeller import Labelling
+
+if TYPE_CHECKING:  # these load scikit-learn, which `init` does not need
+    from ssl_mcs.labelling.assessment import Assessment
+    from ssl_mcs.labelling.labeller import Labelling
 
 _VERDICTS = {
     "helped": "The unlabelled rows helped",
@@ -28,7 +32,7 @@ def describe_columns(features: list[Feature]) -> list[str]:
     return lines
 
 
-def describe(labelling: Labelling) -> list[str]:
+def describe(labelling: "Labelling") -> list[str]:
     """Give the counts, the columns and the expected accuracy."""
     dataset, table, features = labelling.loaded
     is_legacy = not table.grid.encoding.lower().startswith("utf")
@@ -48,7 +52,7 @@ def describe(labelling: Labelling) -> list[str]:
     ]
 
 
-def _describe_accuracy(assessment: Assessment | None) -> list[str]:
+def _describe_accuracy(assessment: "Assessment | None") -> list[str]:
     if assessment is None:
         return [
             "Expected accuracy: unknown, and the evidence inconclusive. Label two rows of each "

@@ -1,5 +1,6 @@
 """What every public estimator promises."""
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
 import ssl_mcs
+from ssl_mcs.ensemble.committee import Committee
 from tests.helpers import blobs
 
 ESTIMATORS = [getattr(ssl_mcs, name)() for name in ssl_mcs.__all__ if name != "LabeledKFold"]
@@ -238,3 +240,18 @@ def test_estimators_load_no_plotting_and_help_loads_no_numerics():
         "from ssl_mcs import *; assert not {'matplotlib', 'click'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("name", sorted(set(ssl_mcs.__all__) - {"LabeledKFold"}))
+def test_a_dropped_model_frees_its_committees_without_the_garbage_collector(name):
+    def count():
+        return sum(type(item) is Committee for item in gc.get_objects())
+
+    X, _, y = blobs()
+    gc.disable()
+    try:
+        before = count()
+        list(getattr(ssl_mcs, name)(random_state=0).rounds(X, y))
+        assert count() == before
+    finally:
+        gc.enable()

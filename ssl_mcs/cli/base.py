@@ -23,7 +23,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # not every terminal has Δ
-        atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes half a second
+        # Collecting among the libraries' many objects slows both their import and our exit.
+        gc.set_threshold(10_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -91,7 +91,8 @@ class Committee:
                     )
                 estimator = tuned.setdefault(key, estimator)
             self._members[index] = member._replace(estimator=estimator)
-        self._engines = {g: e for g, e in self._engines.items() if estimators.keys().isdisjoint(g)}
+        for group in [group for group in self._engines if estimators.keys() & group]:
+            del self._engines[group]
 
     def fit(self, codes: Ints, counts: Ints | None = None, weights: Floats | None = None) -> None:
         """Fit the members to the rows that have a class code.
@@ -205,17 +206,18 @@ class Committee:
 
     def _reader(self, features: Features, *, lasting: bool) -> Reader:
         readers: dict[Engine, Reader] = {}
+        # A reader that held the committee would form a cycle, and keep dropped models in memory.
+        engines, n_members, n_classes = self._engines, self.n_members, self.n_classes
 
         def read(rows: Ints) -> Floats:
             nonlocal readers
-            engines = self._engines
             readers = {
                 e: readers.get(e) or e.reader(features, lasting=lasting) for e in engines.values()
             }
-            if whole := engines.get(tuple(range(self.n_members))):
+            if whole := engines.get(tuple(range(n_members))):
                 return readers[whole](rows)
-            proba = np.empty((self.n_members, len(rows), self.n_classes))
-            proba[list(set(range(self.n_members)).difference(*engines))] = 1 / self.n_classes
+            proba = np.empty((n_members, len(rows), n_classes))
+            proba[list(set(range(n_members)).difference(*engines))] = 1 / n_classes
             for group, engine in engines.items():
                 proba[list(group)] = readers[engine](rows)
             return proba

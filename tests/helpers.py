@@ -1,7 +1,9 @@
 import os
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +51,11 @@ def start(*arguments):
     """Start a command as a process of its own, in a new process group as a shell would."""
     command = [Path(sys.executable).with_name("ssl-mcs"), *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, env=ENVIRONMENT, text=True, start_new_session=True, **pipes)
+    # Tests that run as a background job ignore Ctrl-C, and the command would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(
+        command, env=ENVIRONMENT, text=True, start_new_session=True, preexec_fn=heed, **pipes
+    )
 
 
 def finish(process, status=0):

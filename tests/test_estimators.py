@@ -242,16 +242,14 @@ def test_estimators_load_no_plotting_and_help_loads_no_numerics():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-@pytest.mark.parametrize("name", sorted(set(ssl_mcs.__all__) - {"LabeledKFold"}))
-def test_a_dropped_model_frees_its_committees_without_the_garbage_collector(name):
+def test_a_dropped_model_frees_its_committees_without_the_garbage_collector(model):
     def count():
         return sum(type(item) is Committee for item in gc.get_objects())
 
-    X, _, y = blobs()
     gc.disable()
     try:
         before = count()
-        list(getattr(ssl_mcs, name)(random_state=0).rounds(X, y))
+        list(clone(model).rounds(X, Y))
         assert count() == before
     finally:
         gc.enable()

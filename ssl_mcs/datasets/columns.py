@@ -111,10 +111,8 @@ def _reason_to_leave_out(feature: Feature) -> str | None:
     if feature.kind != "numeric" or (values % 1).any() or n_distinct <= 2:
         return None
     steps, is_long = np.diff(values), len(values) >= _FEW
-    is_sorted, is_dense = (
-        (steps >= 0).all() or (steps <= 0).all(),
-        np.ptp(values) < 1.5 * len(values),
-    )
+    is_sorted = (steps >= 0).all() or (steps <= 0).all()
+    is_dense = np.ptp(values) < 1.5 * len(values)
     is_distinct = n_distinct > 0.9 * len(values)
     signs = [
         _KEY_NAME.search(feature.name) and n_distinct > min(_FEW, len(values) / 2),

@@ -59,13 +59,11 @@ def make_plan(config: Config, document: Document) -> Plan:
         plan.notes.append("The ensembles are unused: only co-training and self-training take them.")
     if config.rules and all(variant.rules == (NONE,) for variant in variants):
         plan.notes.append("The rules are unused: each of these methods has its own.")
-    shares = sum(
-        len(config.split.overridden(entry.split).labelled or [0]) for entry in config.dataset
-    )
+    splits = [config.split.overridden(entry.split) for entry in config.dataset]
+    shares = sum(len(settings.labelled or [0]) for settings in splits)
     with document.at("repeats"):
         limits.enforce(shares * len(variants) * config.repeats, limits.TASKS, "tasks")
-    for index, entry in enumerate(config.dataset):
-        settings = config.split.overridden(entry.split)
+    for index, (entry, settings) in enumerate(zip(config.dataset, splits, strict=True)):
         with document.at("dataset", index):
             name, dataset = _load(entry, settings, document.path.parent, plan)
         with document.at(*(("dataset", index, "split") if entry.split else ("split",))):

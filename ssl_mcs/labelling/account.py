@@ -35,7 +35,6 @@ def describe_columns(features: list[Feature]) -> list[str]:
 def describe(labelling: "Labelling") -> list[str]:
     """Give the counts, the columns and the expected accuracy."""
     dataset, table, features = labelling.loaded
-    is_legacy = not table.grid.encoding.lower().startswith("utf")
     given = np.bincount(dataset.codes[dataset.codes != UNLABELED])
     predicted = np.bincount(labelling.predicted, minlength=len(given))
     counts = (
@@ -46,10 +45,16 @@ def describe(labelling: "Labelling") -> list[str]:
         f"Filled {predicted.sum():,} blank labels from {given.sum():,} given, and added the "
         f"columns {listing(labelling.added_columns)}.",
         f"Classes (given + predicted): {listing(counts)}",
-        *[f"Read as {table.grid.encoding}. If accents look wrong, give --encoding."] * is_legacy,
+        *_describe_encoding(table.grid.encoding),
         *describe_columns(features),
         *_describe_accuracy(labelling.assessment),
     ]
+
+
+def _describe_encoding(encoding: str) -> list[str]:
+    if encoding.lower().startswith("utf"):
+        return []
+    return [f"Read as {encoding}. If accents look wrong, give --encoding."]
 
 
 def _describe_accuracy(assessment: "Assessment | None") -> list[str]:

@@ -27,7 +27,7 @@ check: .venv/product
 
 # Only for a change that is meant to alter results. Say why in its commit.
 baseline: reproduce-all
-	$(BIN)/python -m ssl_mcs.reporting.check $(RESULTS) $(REPLICATIONS)
+	$(BIN)/python -m ssl_mcs.reporting.replication.check $(RESULTS) $(REPLICATIONS)
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks $(SUITES)

@@ -29,8 +29,8 @@ from benchmarks.harness import (
 )
 from ssl_mcs import AutoEnsembleClassifier
 from ssl_mcs.datasets.loading import load_bundled, load_file
-from ssl_mcs.datasets.options import Source
 from ssl_mcs.files import bundled_datasets
+from ssl_mcs.tables.options import Source
 
 REPEATS = 10
 

@@ -9,9 +9,9 @@ import numpy as np
 
 import ssl_mcs
 from ssl_mcs.datasets.loading import load_bundled
-from ssl_mcs.datasets.options import Source
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.learners import ParzenClassifier
+from ssl_mcs.tables.options import Source
 
 PAPER_SPLITS = {"letter": (0.3, 0.15), "optdigits": (None, 190)}
 

@@ -28,10 +28,8 @@ def main(*only):
         )
 
         def run():
-            watch = None
-            for _ in model.rounds(X, y):
-                watch = watch or model.watch(X_test)
-                (model.combine(watch()).argmax(axis=1) != y_test).mean()
+            for _, proba in model.staged_fit(X, y, X_test):
+                (model.combine(proba).argmax(axis=1) != y_test).mean()
 
         return {"fit": seconds(run, budget=3), "rounds": model.n_iter_}
 

@@ -41,10 +41,8 @@ def scored_run(name, size):
     model = methods(size)[name].set_params(random_state=0)
 
     def run():
-        watch = None
-        for _ in model.rounds(X, y):
-            watch = watch or model.watch(X_test)
-            model.combine(watch())
+        for _, proba in model.staged_fit(X, y, X_test):
+            model.combine(proba)
 
     return {"fit": seconds(run)}
 

@@ -1,21 +1,24 @@
 """Semi-supervised multiple classifier systems, as scikit-learn estimators."""
 
-from typing import Any
-
 from ssl_mcs import registry
 
 __version__ = "0.1.0"
 
+# scikit-learn takes seconds to import, and the command line often needs none of it. So names load
+# on first use, and __init__.pyi shows them to type checkers and editors.
 _PUBLIC = {
     path.rpartition(".")[2]: path
-    for path in (*registry.METHODS.values(), "methods.splitter.LabeledKFold")
-    if path.startswith("methods.")
+    for path in (
+        *(path for path in registry.METHODS.values() if path.startswith("methods.")),
+        "methods.base.SemiSupervisedEnsemble",
+        "methods.capabilities.Capabilities",
+        "methods.splitter.LabeledKFold",
+    )
 }
 __all__ = list(_PUBLIC)
 
 
-def __getattr__(name: str) -> Any:
-    # scikit-learn takes seconds to import, and the command line often needs none of it.
+def __getattr__(name: str) -> object:
     if name not in _PUBLIC:
         raise AttributeError(f"module 'ssl_mcs' has no attribute {name!r}")
     return registry.load(_PUBLIC[name])

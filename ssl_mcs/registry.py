@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import Any
 
 METHODS = {
-    "auto": "methods.auto.AutoEnsembleClassifier",
-    "co-training": "methods.didaci_roli.CoTrainingClassifier",
-    "self-training": "methods.didaci_roli.EnsembleSelfTrainingClassifier",
+    "auto": "methods.auto.classifier.AutoEnsembleClassifier",
+    "co-training": "methods.co_training.CoTrainingClassifier",
+    "self-training": "methods.self_training.EnsembleSelfTrainingClassifier",
     "svm": "learners.dag_svm.DagSVC",
     "ga-svm": "learners.genetic_svm.GeneticSVC",
     "co-svm": "methods.co_svm.CoTrainingSVC",
@@ -14,10 +14,10 @@ METHODS = {
     "democratic": "methods.democratic.DemocraticCoLearningClassifier",
     "co-forest": "methods.co_forest.CoForestClassifier",
     "setred": "methods.setred.SetredClassifier",
-    "two-view": "methods.presets.TwoViewCoTrainingClassifier",
-    "rasco": "methods.presets.RascoClassifier",
-    "by-committee": "methods.presets.CoTrainingByCommitteeClassifier",
-    "single-self-training": "methods.presets.SingleSelfTrainingClassifier",
+    "two-view": "methods.two_view.TwoViewCoTrainingClassifier",
+    "rasco": "methods.rasco.RascoClassifier",
+    "by-committee": "methods.by_committee.CoTrainingByCommitteeClassifier",
+    "single-self-training": "methods.single_self_training.SingleSelfTrainingClassifier",
 }
 
 LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {

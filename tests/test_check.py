@@ -10,7 +10,7 @@ import pytest
 from ssl_mcs.experiment.results import ERRORS, SPREADS, read_csv
 from ssl_mcs.methods import pool_loop
 from ssl_mcs.methods.pool import pick
-from ssl_mcs.reporting.check import BASELINE, compare
+from ssl_mcs.reporting.replication.check import BASELINE, compare
 from tests.helpers import ROOT, cli
 
 
@@ -19,7 +19,7 @@ def committed_results(executor, monkeypatch):
     shutil.copytree(
         ROOT / "results", "results", ignore=shutil.ignore_patterns("records", "curves.csv")
     )
-    monkeypatch.setattr("ssl_mcs.reporting.run_outputs.plots", lambda _: {})
+    monkeypatch.setattr("ssl_mcs.study.plots", lambda _: {})
 
 
 def edit(change):

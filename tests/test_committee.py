@@ -10,9 +10,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ssl_mcs import CoTrainingClassifier, EnsembleSelfTrainingClassifier
-from ssl_mcs.ensemble import committee, parzen_engine
+from ssl_mcs.ensemble import base, parzen_engine
 from ssl_mcs.ensemble.bootstrap import stratified_replicas
-from ssl_mcs.ensemble.committee import Committee, Member
+from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import RULES
 from ssl_mcs.learners import NearestNeighborClassifier, ParzenClassifier
@@ -100,11 +101,10 @@ def test_bounds_on_memory_change_no_result(monkeypatch):
     def run():
         members = [ParzenClassifier(), NearestNeighborClassifier()]
         model = CoTrainingClassifier(members, bootstrap=True, random_state=0)
-        watch = None
-        return [(watch := watch or model.watch(X[:20] + 1))() for _ in model.rounds(X, y)]
+        return [stage.member_proba for stage in model.staged_fit(X, y, X[:20] + 1)]
 
     expected = run()
-    monkeypatch.setattr(committee, "_SCORES_PER_BLOCK", 100)
+    monkeypatch.setattr(base, "_SCORES_PER_BLOCK", 100)
     monkeypatch.setattr(parzen_engine, "_KEPT_PAIRS", 600)
     assert_allclose(run(), expected, atol=1e-12)
 

@@ -12,7 +12,7 @@ from ssl_mcs.experiment.config import read_config
 from ssl_mcs.experiment.plan import make_plan
 from ssl_mcs.experiment.yaml_reader import read_yaml
 from ssl_mcs.files import bundled_configs, bundled_papers
-from ssl_mcs.reporting.papers import load_paper
+from ssl_mcs.reporting.replication.papers import load_paper
 from tests.helpers import cli
 
 pytestmark = pytest.mark.usefixtures("executor")
@@ -65,7 +65,7 @@ def method(entry):
         (method("co-training: {alpha: -1}"), "'alpha' parameter"),
         (method("co-training: {rule: sum}"), "'rule' parameter"),
         (method("co-training: {sweep: {beta: [1, x]}}"), "'beta' parameter"),
-        (method("co-svm: {views: [[0], [9]]}"), "unknown column 9"),
+        (method("co-svm: {views: [[0], [9]]}"), "no column 9"),
         (method("co-svm: {views: [[0]]}"), "one entry a member"),
         (method("co-svm: {views: 3}"), "'views' parameter"),
         (member("kn"), ":4: ensembles.mine: unknown learner 'kn'. Did you mean 'knn'?"),
@@ -198,7 +198,7 @@ def mangle(value, data):
 @given(st.data())
 @settings(max_examples=250)
 def test_a_mangled_config_gives_a_run_or_a_clear_error(monkeypatch, data):
-    monkeypatch.setattr("ssl_mcs.reporting.run_outputs.plots", lambda _: {})
+    monkeypatch.setattr("ssl_mcs.study.plots", lambda _: {})
     Path("mangled.yaml").write_text(yaml.safe_dump(mangle(VALID, data)))
     result = cli("run", "mangled.yaml", status=None)
     assert result.exit_code == 0 or (

@@ -10,10 +10,10 @@ from scipy.stats import norm
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.gaussian import draw_gaussian
 from ssl_mcs.datasets.loading import load_bundled
-from ssl_mcs.datasets.options import Source
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment.config import read_config
 from ssl_mcs.experiment.plan import make_plan
+from ssl_mcs.tables.options import Source
 
 UCI_FINGERPRINTS = {
     "letter": ("692f7bb7abde2df4", "580d12fe62c6eaec"),

@@ -2,8 +2,10 @@
 
 import gc
 import pickle
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,10 +26,11 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
 import ssl_mcs
-from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs import registry
+from ssl_mcs.ensemble.base import Ensemble
 from tests.helpers import blobs
 
-ESTIMATORS = [getattr(ssl_mcs, name)() for name in ssl_mcs.__all__ if name != "LabeledKFold"]
+ESTIMATORS = [registry.load(p)() for p in registry.METHODS.values() if p.startswith("methods.")]
 X, TRUTH, Y = blobs()
 NAMES = np.array(["a", "b", "c"], object)
 
@@ -221,12 +224,10 @@ def test_ties_are_settled_alike_at_any_thread_count(model):
 
 
 def test_watched_rows_do_not_reach_the_model(model):
-    expected, watch = [codes.copy() for codes in model.rounds(X, Y)], None
-    for codes, same in zip(model.rounds(X, Y), expected, strict=True):
-        watch = watch or model.watch(5 * X + 1)
-        last = watch()
-        assert_array_equal(codes, same)
-    assert_allclose(model.combine(last), model.predict_proba(5 * X + 1), atol=1e-6)
+    expected = [codes.copy() for codes in model.rounds(X, Y)]
+    for stage, same in zip(model.staged_fit(X, Y, 5 * X + 1), expected, strict=True):
+        assert_array_equal(stage.codes, same)
+    assert_allclose(model.combine(stage.member_proba), model.predict_proba(5 * X + 1), atol=1e-6)
 
 
 def test_a_wrong_parameter_is_named(model):
@@ -244,7 +245,7 @@ def test_estimators_load_no_plotting_and_help_loads_no_numerics():
 
 def test_a_dropped_model_frees_its_committees_without_the_garbage_collector(model):
     def count():
-        return sum(type(item) is Committee for item in gc.get_objects())
+        return sum(issubclass(type(item), Ensemble) for item in gc.get_objects())
 
     gc.disable()
     try:
@@ -253,3 +254,61 @@ def test_a_dropped_model_frees_its_committees_without_the_garbage_collector(mode
         assert count() == before
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("seed", [0, None])
+def test_staged_predictions_retrace_the_fit(model, seed):
+    noisy = blobs(spread=2)[0]
+    model.set_params(random_state=seed)
+    live = [model.predict_proba(X) for _ in model.rounds(noisy, Y)]
+    assert_allclose(list(model.staged_predict_proba(X)), live, atol=1e-6)
+    assert_array_equal(list(model.staged_predict(X))[-1], model.predict(X))
+
+
+def test_rounds_run_to_their_end_equal_fit(model):
+    expected = clone(model).fit(X[:60], Y[:60])
+    for _ in model.fit(X, Y).rounds(X[:60], Y[:60]):
+        assert not hasattr(model, "transduction_")
+    assert_array_equal(model.transduction_, expected.transduction_)
+    assert model.termination_condition_ == expected.termination_condition_
+
+
+def test_fitted_members_are_made_once(model):
+    assert model.fit(X, Y).estimators_[0] is model.estimators_[0]
+
+
+def test_every_parameter_and_attribute_is_documented(model):
+    documented = {line.split(" : ")[0].strip() for line in model.__doc__.splitlines()}
+    attributes = {name for name in vars(model.fit(X, Y)) if name.endswith("_")}
+    assert {*model.get_params(), *attributes, "References", "Examples"} <= documented
+
+
+def test_type_checkers_see_every_exported_name():
+    stub = Path(ssl_mcs.__file__).with_suffix(".pyi").read_text()
+    assert sorted(re.findall(r" as (\w+)", stub)) == sorted(ssl_mcs.__all__)
+
+
+@pytest.mark.parametrize(
+    ("settings", "y", "reason"),
+    [
+        ({"max_iter": 1}, Y, "max_iter"),
+        ({"alpha": 3}, Y, "all_labeled"),
+    ],
+)
+def test_the_reason_for_stopping(settings, y, reason):
+    model = ssl_mcs.CoTrainingClassifier(random_state=0, **settings)
+    assert model.fit(X, y).termination_condition_ == reason
+    assert ssl_mcs.TriTrainingClassifier().fit(X, Y).termination_condition_ == "no_change"
+
+
+@pytest.mark.parametrize(
+    "method", [ssl_mcs.CoTrainingClassifier, ssl_mcs.DemocraticCoLearningClassifier]
+)
+def test_a_search_reaches_named_members(method):
+    model = method([("bayes", GaussianNB()), ("svm", SVC())], random_state=0)
+    grid = {"svm__C": [3.0], "bayes": [LogisticRegression()], "bayes__C": [7.0]}
+    best = GridSearchCV(model, grid, cv=ssl_mcs.LabeledKFold(2)).fit(X, Y).best_estimator_
+    assert (best.named_estimators_.svm.C, best.named_estimators_.bayes.C) == (3, 7)
+    assert model.get_params()["svm__C"] == 1
+    with pytest.raises(ValueError, match="cannot be called 'a'"):
+        method([("a", SVC()), ("a", SVC())]).fit(X, Y)

@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssl_mcs import registry
-from ssl_mcs.datasets.cells import defuse, restore
 from ssl_mcs.labelling.assessment import Assessment
+from ssl_mcs.tables.cells import defuse, restore
 from tests.helpers import blobs, cli
 
 pytestmark = pytest.mark.usefixtures("executor")

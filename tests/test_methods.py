@@ -160,8 +160,8 @@ def test_democratic_majority_must_also_outweigh_the_minority_and_be_worth_its_no
 
 def test_co_forest_judges_by_out_of_bag_trees_alone():
     votes = np.array([[0, 1, 1], [1, 1, 0], [1, 0, 0]])
-    may_judge = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 0]], bool)
-    assert co_forest.out_of_bag_error(votes, may_judge, np.array([0, 0, 1])) == 0.5
+    may_vote = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 0]], bool)
+    assert co_forest.out_of_bag_error(votes, may_vote, np.array([0, 0, 1])) == 0.5
 
 
 def test_co_forest_tree_learns_from_the_other_trees_and_not_itself(monkeypatch):

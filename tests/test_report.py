@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 
 from ssl_mcs.experiment.results import read_experiments
-from ssl_mcs.reporting import findings, statistics
+from ssl_mcs.reporting import statistics
 from ssl_mcs.reporting.experiment_views import stress
-from ssl_mcs.reporting.paper_views import Replication
-from ssl_mcs.reporting.papers import load_paper, match
+from ssl_mcs.reporting.replication import findings
+from ssl_mcs.reporting.replication.paper_views import Replication
+from ssl_mcs.reporting.replication.papers import load_paper, match
 from ssl_mcs.reporting.tables import Bold
 from tests.helpers import ROOT, cli
 

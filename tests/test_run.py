@@ -35,7 +35,7 @@ methods:
 def run(executor, monkeypatch):
     """Run a config, and return how many tasks that took."""
     Path("iris.csv").write_bytes((ROOT / "data" / "iris.csv").read_bytes())
-    monkeypatch.setattr("ssl_mcs.reporting.run_outputs.plots", lambda _: {})
+    monkeypatch.setattr("ssl_mcs.study.plots", lambda _: {})
 
     def run(text=CONFIG, *options, status=0):
         Path("a.yaml").write_text(text)

@@ -12,8 +12,8 @@ from numpy.testing import assert_array_equal
 
 from ssl_mcs import limits
 from ssl_mcs.datasets.loading import load_file
-from ssl_mcs.datasets.options import Source
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.options import Source
 
 CLEAN = """\
 size,città,paid,day,class

@@ -49,7 +49,7 @@ def run(
 
     plans = [make_plan(*document) for document in documents]
 
-    from ssl_mcs.reporting.run_outputs import run_experiment
+    from ssl_mcs.study import run_experiment
 
     has_failed = False
     with closing(_executor(jobs, scheduler)) as executor:
@@ -92,7 +92,7 @@ def report(folder: Path) -> None:
 @click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
 def check(folder: Path) -> None:
     """Exit 1 if the papers' results under DIR have regressed."""
-    from ssl_mcs.reporting.check import check as check_results
+    from ssl_mcs.reporting.replication.check import check as check_results
 
     facts, problems = check_results(folder, notify)
     verdict = f"FAILED: {len(problems)} problems." if problems else "Passed."

@@ -10,7 +10,7 @@ from ssl_mcs.cli.base import main, notify
 from ssl_mcs.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from ssl_mcs.datasets.options import Source
+    from ssl_mcs.tables.options import Source
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _TABLE_OPTIONS = [
@@ -43,7 +43,7 @@ def _reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
 def _source(columns: tuple[str, ...], **options: Any) -> "Source":
     from typing import get_args
 
-    from ssl_mcs.datasets.options import Kind, Source
+    from ssl_mcs.tables.options import Kind, Source
 
     kinds = {name: kind for name, _, kind in (entry.rpartition("=") for entry in columns)}
     for kind in kinds.values():

@@ -1,1 +1,1 @@
-"""Tables, the data sets read from them, and their splits. Nothing here loads scikit-learn."""
+"""Data sets, bundled or from a table, and their splits."""

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ssl_mcs.arrays import Array, Ints
-from ssl_mcs.datasets.classes import DROPPED, read_classes
-from ssl_mcs.datasets.columns import Feature, read_features
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.gaussian import draw_gaussian
-from ssl_mcs.datasets.options import Source
-from ssl_mcs.datasets.table import Column, Table, read_table
 from ssl_mcs.errors import InputError, listing, unknown
 from ssl_mcs.files import DATA, bundled_datasets
+from ssl_mcs.tables.classes import DROPPED, read_classes
+from ssl_mcs.tables.columns import Feature, read_features
+from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.table import Column, Table, read_table
 
 _OWN_SPLIT = "split"
 

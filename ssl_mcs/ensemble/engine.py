@@ -1,13 +1,13 @@
 """The interface behind a committee: an engine fits and queries some of its members."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.ensemble.features import Features
+from ssl_mcs.ensemble.features import Features, View
 
 Reader = Callable[[Ints], Floats]
 """Gives the members' current probabilities for distinct rows, as members × rows × classes."""
@@ -32,16 +32,41 @@ class Sample(NamedTuple):
         return all(map(np.array_equal, (*self[:3], self.amounts), (*other[:3], other.amounts)))
 
 
+class Member(NamedTuple):
+    """An unfitted classifier and the columns that it sees.
+
+    A semi-supervised member also gets the unlabelled rows, and class codes in place of labels.
+    """
+
+    estimator: Any
+    view: View = None
+    is_semi_supervised: bool = False
+
+
 class Engine(ABC):
     """Serves members that can share work."""
+
+    def __init__(self, members: list[Member], classes: Array) -> None:
+        self._estimators = [member.estimator for member in members]
+        self._view, self._classes = members[0].view, classes
+
+    @staticmethod
+    @abstractmethod
+    def serves(member: Member, features: Features) -> bool:
+        """Tell whether this kind of engine can fit a member to these rows."""
+
+    @staticmethod
+    def shared_work(member: Member) -> Hashable:
+        """Return what members must have in common to share an engine, or None if each needs one."""
+        return None
 
     @abstractmethod
     def fit(self, features: Features, samples: list[Sample]) -> None:
         """Fit each member to its sample of the rows."""
 
     @abstractmethod
-    def reader(self, features: Features, *, lasting: bool) -> Reader:
-        """Return a reader of these rows. A lasting one is asked for the same rows every round."""
+    def reader(self, features: Features, *, every_round: bool) -> Reader:
+        """Return a reader of these rows. With `every_round`, it is asked for all, every round."""
 
     @abstractmethod
     def estimators(self) -> list[Any]:

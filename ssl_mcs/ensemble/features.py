@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.errors import unknown
+from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.learners.base import dense
 
 View = tuple[int, ...] | None
@@ -44,20 +44,8 @@ class Features:
         """Resolve column positions, names, a mask or a slice."""
         if columns is None:
             return None
-        positions = range(self.n_columns)
-        if isinstance(columns, slice):
-            columns = positions[columns]
-        elif np.asarray(columns).dtype == bool:
-            columns = np.flatnonzero(columns).tolist()
-        if isinstance(columns, str) or not np.ndim(columns) or not len(columns):
-            raise ValueError(f"A view must be a list of at least one column. Got {columns!r}.")
         names = list(getattr(self.data, "columns", []))
-        for column in columns:
-            if isinstance(column, str) and column not in names:
-                raise ValueError(f"views: {unknown('column', column, map(str, names))}")
-            if not isinstance(column, str) and not -len(positions) <= column < len(positions):
-                raise ValueError(f"views: no column {column}; X has {len(positions)} columns.")
-        return tuple(names.index(c) if isinstance(c, str) else positions[c] for c in columns)
+        return resolve_view(columns, names, self.n_columns)
 
     def take(self, rows: Ints | slice, view: View = None) -> Any:
         """Return rows in their original container."""
@@ -75,6 +63,24 @@ class Features:
                 part = check_array(part, accept_sparse=True, dtype=np.float64, input_name="X")
             self._numeric[view] = dense(part)
         return self._numeric[view]
+
+
+def resolve_view(columns: Any, names: list[Any], n_columns: int) -> tuple[int, ...]:
+    """Return the positions of columns that are given by position, name, mask or slice."""
+    positions = range(n_columns)
+    if isinstance(columns, slice):
+        columns = positions[columns]
+    if isinstance(columns, str) or not np.ndim(np.asarray(columns, object)) or not len(columns):
+        raise InputError(f"views: each must be a list of at least one column. Got {columns!r}.")
+    if all(isinstance(column, bool | np.bool_) for column in columns):
+        columns = np.flatnonzero(columns).tolist()
+    for column in columns:
+        if not isinstance(column, int | np.integer):
+            if not isinstance(column, str) or column not in names:
+                raise InputError(f"views: {unknown('column', column, map(str, names))}")
+        elif not -n_columns <= column < n_columns:
+            raise InputError(f"views: no column {column}; there are {n_columns} columns.")
+    return tuple(names.index(c) if isinstance(c, str) else positions[c] for c in columns)
 
 
 def is_plain(X: Any) -> bool:

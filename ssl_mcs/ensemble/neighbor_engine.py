@@ -1,14 +1,17 @@
 """Nearest-neighbour members that measure each distance once, for all members and rounds."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.neighbors import KNeighborsClassifier
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.ensemble.engine import Engine, Reader, Sample, carried_over
-from ssl_mcs.ensemble.features import Features, View
-from ssl_mcs.ensemble.ledger import Ledger
+from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample, carried_over
+from ssl_mcs.ensemble.features import Features
+from ssl_mcs.ensemble.training_set import TrainingSet
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.knn import NearestNeighborClassifier
 from ssl_mcs.learners.neighbor_votes import Weighting, closeness, votes
 from ssl_mcs.learners.shortlists import References, Shortlists
@@ -38,37 +41,47 @@ def needs_class_lists(estimator: Any) -> bool:
 class NeighborEngine(Engine):
     """Members on one view that all keep a list for each class, or all keep one list."""
 
-    def __init__(self, members: list[Any], view: View, classes: Array) -> None:
-        self._members, self._view = members, view
-        self._voting = [voting for voting in map(voting_of, members) if voting]
-        self._by_class = needs_class_lists(members[0])
-        self.ledger = Ledger(classes)
+    def __init__(self, members: list[Member], classes: Array) -> None:
+        super().__init__(members, classes)
+        self._voting = [voting for voting in map(voting_of, self._estimators) if voting]
+        self._by_class = needs_class_lists(self._estimators[0])
+        self.training = TrainingSet(classes)
         self.n_groups = len(classes) if self._by_class else 1
 
-    def fit(self, features: Features, samples: list[Sample]) -> None:
-        ledger = self.ledger
-        ledger.record(features.numeric(self._view), samples)
-        groups = ledger.codes if self._by_class else np.zeros_like(ledger.codes)
-        self.references = References(ledger.points, groups, ledger.rows)
-        k = min(max(k for k, _ in self._voting), int(ledger.counts.sum(axis=1).max()))
-        # A replica lacks 37% of the rows, so it misses all of eight once in 3,000 times.
-        self.depth = k if ledger.counts.all() else 2 * k + 6
+    @staticmethod
+    def serves(member: Member, features: Features) -> bool:
+        # scikit-learn's own search keeps sparse rows sparse.
+        is_dense = isinstance(member.estimator, Learner) or not issparse(features.data)
+        return bool(voting_of(member.estimator)) and is_dense and not member.is_semi_supervised
 
-    def reader(self, features: Features, *, lasting: bool) -> Reader:
+    @staticmethod
+    def shared_work(member: Member) -> Hashable:
+        return member.view, needs_class_lists(member.estimator)
+
+    def fit(self, features: Features, samples: list[Sample]) -> None:
+        training = self.training
+        training.record(features.numeric(self._view), samples)
+        groups = training.codes if self._by_class else np.zeros_like(training.codes)
+        self.references = References(training.points, groups, training.rows)
+        k = min(max(k for k, _ in self._voting), int(training.counts.sum(axis=1).max()))
+        # A replica lacks 37% of the rows, so it misses all of eight once in 3,000 times.
+        self.depth = k if training.counts.all() else 2 * k + 6
+
+    def reader(self, features: Features, *, every_round: bool) -> Reader:
         return _NeighborReader(self, features.numeric(self._view))
 
     def estimators(self) -> list[Any]:
-        return [self.ledger.refit(member, index) for index, member in enumerate(self._members)]
+        return [self.training.refit(member, index) for index, member in enumerate(self._estimators)]
 
     def probabilities(self, lists: Shortlists, queries: Floats) -> Floats:
         """Read each member's probabilities off lists that are up to date."""
-        ledger = self.ledger
+        training = self.training
         if self._by_class:
-            return closeness(lists, queries, self.references, ledger.counts)
+            return closeness(lists, queries, self.references, training.counts)
         return np.stack(
             [
-                votes(lists, queries, self.references, ledger.codes, counts, *voting)
-                for counts, voting in zip(ledger.counts, self._voting, strict=True)
+                votes(lists, queries, self.references, training.codes, counts, *voting)
+                for counts, voting in zip(training.counts, self._voting, strict=True)
             ]
         )
 
@@ -99,5 +112,5 @@ class _NeighborReader:
             self._queries = self._X.take(rows, axis=0)
         self._lists.absorb(self._queries, np.flatnonzero(is_known), engine.references, self._seen)
         self._lists.absorb(self._queries, np.flatnonzero(~is_known), engine.references)
-        self._seen = len(engine.ledger)
+        self._seen = len(engine.training)
         return engine.probabilities(self._lists, self._queries)

@@ -1,14 +1,14 @@
 """Parzen members that keep running kernel sums."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.ensemble.engine import Engine, Reader, Sample, carried_over
-from ssl_mcs.ensemble.features import Features, View
-from ssl_mcs.ensemble.ledger import Ledger
+from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample, carried_over
+from ssl_mcs.ensemble.features import Features
+from ssl_mcs.ensemble.training_set import TrainingSet
 from ssl_mcs.learners.parzen import PAIRS_PER_BLOCK, ParzenClassifier, Window, add_by_class
 
 _QUERIES_PER_BLOCK = 512
@@ -23,32 +23,41 @@ _Block = tuple[slice, int, Floats]
 class ParzenEngine(Engine):
     """Members on one view with one bandwidth."""
 
-    def __init__(self, n_members: int, view: View, classes: Array, bandwidth: float) -> None:
-        self._view, self._bandwidth = view, bandwidth
-        self.shape = (n_members, len(classes))
-        self.ledger = Ledger(classes)
+    def __init__(self, members: list[Member], classes: Array) -> None:
+        super().__init__(members, classes)
+        self._bandwidth = members[0].estimator.bandwidth_
+        self.shape = (len(members), len(classes))
+        self.training = TrainingSet(classes)
         self.revision = 0
         """Rises when an old entry's count changes, which voids the running sums."""
 
-    def fit(self, features: Features, samples: list[Sample]) -> None:
-        ledger, old_counts = self.ledger, self.ledger.counts
-        n_old = len(ledger)
-        ledger.record(features.numeric(self._view), samples)
-        if not n_old:
-            self.window = Window(ledger.points.mean(axis=0), self._bandwidth)
-            self.factors = np.empty((0, ledger.points.shape[1] + 2))
-        elif not np.array_equal(old_counts, ledger.counts[:, :n_old]):
-            self.revision += 1
-        new_factors = self.window.factors(ledger.points[n_old:], is_query=False)
-        self.factors = np.concatenate([self.factors, new_factors])
-        self.counts = np.ascontiguousarray(ledger.counts.T, np.float64)
+    @staticmethod
+    def serves(member: Member, features: Features) -> bool:
+        return type(member.estimator) is ParzenClassifier and not member.is_semi_supervised
 
-    def reader(self, features: Features, *, lasting: bool) -> Reader:
-        return _ParzenReader(self, features.numeric(self._view), lasting)
+    @staticmethod
+    def shared_work(member: Member) -> Hashable:
+        return member.view, member.estimator.bandwidth_
+
+    def fit(self, features: Features, samples: list[Sample]) -> None:
+        training, old_counts = self.training, self.training.counts
+        n_old = len(training)
+        training.record(features.numeric(self._view), samples)
+        if not n_old:
+            self.window = Window(training.points.mean(axis=0), self._bandwidth)
+            self.factors = np.empty((0, training.points.shape[1] + 2))
+        elif not np.array_equal(old_counts, training.counts[:, :n_old]):
+            self.revision += 1
+        new_factors = self.window.factors(training.points[n_old:], is_query=False)
+        self.factors = np.concatenate([self.factors, new_factors])
+        self.counts = np.ascontiguousarray(training.counts.T, np.float64)
+
+    def reader(self, features: Features, *, every_round: bool) -> Reader:
+        return _ParzenReader(self, features.numeric(self._view), every_round)
 
     def estimators(self) -> list[Any]:
         member = ParzenClassifier(self._bandwidth)
-        return [self.ledger.refit(member, index) for index in range(self.shape[0])]
+        return [self.training.refit(member, index) for index in range(self.shape[0])]
 
     def kernel_blocks(self, queries: Floats, start: int, stop: int) -> Iterator[_Block]:
         """Yield the kernel between a range of entries and the queries' factors."""
@@ -60,18 +69,18 @@ class ParzenEngine(Engine):
     def add(self, sums: Floats, kernel_blocks: Iterator[_Block]) -> None:
         """Add kernel values to members × classes × queries sums."""
         for entries, first, kernel in kernel_blocks:
-            add_by_class(sums, first, kernel, self.ledger.codes[entries], self.counts[entries])
+            add_by_class(sums, first, kernel, self.training.codes[entries], self.counts[entries])
 
 
 class _ParzenReader:
     """Keeps the sums of the rows last asked for.
 
-    Fresh replicas void those sums every round. A lasting reader then keeps the kernel values
-    themselves, up to a bound, and only weighs them anew.
+    Fresh replicas void those sums every round. A reader for every round then keeps the kernel
+    values themselves, up to a bound, and only weighs them anew.
     """
 
-    def __init__(self, engine: ParzenEngine, X: Floats, lasting: bool) -> None:
-        self._engine, self._X, self._lasting = engine, X, lasting
+    def __init__(self, engine: ParzenEngine, X: Floats, every_round: bool) -> None:
+        self._engine, self._X, self._every_round = engine, X, every_round
         self._rows = np.empty(0, np.intp)
         self._sums = np.empty((*engine.shape, 0))
         self._seen, self._revision = 0, engine.revision
@@ -79,11 +88,11 @@ class _ParzenReader:
         self._n_kept = 0
 
     def __call__(self, rows: Ints) -> Floats:
-        engine, n_entries = self._engine, len(self._engine.ledger)
+        engine, n_entries = self._engine, len(self._engine.training)
         queries = engine.window.factors(self._X[rows], is_query=True)
         sums = np.zeros((*engine.shape, len(rows)))
         if engine.revision != self._revision:
-            if self._lasting:
+            if self._every_round:
                 self._keep_more(queries)
                 engine.add(sums, iter(self._kept))
             engine.add(sums, engine.kernel_blocks(queries, self._n_kept, n_entries))
@@ -102,21 +111,21 @@ class _ParzenReader:
         return self._probabilities()
 
     def _keep_more(self, queries: Floats) -> None:
-        stop = min(len(self._engine.ledger), _KEPT_PAIRS // len(queries))
+        stop = min(len(self._engine.training), _KEPT_PAIRS // len(queries))
         self._kept.extend(self._engine.kernel_blocks(queries, self._n_kept, stop))
         self._n_kept = stop
 
     def _probabilities(self) -> Floats:
-        engine, ledger = self._engine, self._engine.ledger
+        engine, training = self._engine, self._engine.training
         totals = self._sums.sum(axis=1, keepdims=True)
         proba: Floats = (self._sums / totals).transpose(0, 2, 1)
         for member, is_far in enumerate(totals[:, 0] < _RELIABLE_TOTAL):
             if is_far.any():
-                held = np.flatnonzero(ledger.counts[member])
+                held = np.flatnonzero(training.counts[member])
                 proba[member, is_far] = engine.window.posterior(
                     self._X[self._rows[is_far]],
-                    ledger.points[held],
-                    ledger.codes[held],
+                    training.points[held],
+                    training.codes[held],
                     engine.counts[held, member],
                 )
         return proba

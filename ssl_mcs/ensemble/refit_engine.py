@@ -1,5 +1,6 @@
 """Members that share nothing, and are fitted again whenever their training set changes."""
 
+import copy
 from abc import abstractmethod
 from typing import Any
 
@@ -7,20 +8,23 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.ensemble.engine import Engine, Reader, Sample
-from ssl_mcs.ensemble.features import Features, View, is_plain
-from ssl_mcs.learners.base import softmax
+from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample
+from ssl_mcs.ensemble.features import Features, is_plain
+from ssl_mcs.learners.base import Learner, softmax
 
 
 class _SingleMemberEngine(Engine):
     """Skips a fit or a prediction that would repeat the last one."""
 
-    def __init__(self, member: Any, view: View, classes: Array) -> None:
-        self._member, self._view, self._classes = member, view, classes
+    def __init__(self, members: list[Member], classes: Array) -> None:
+        (member,) = members
+        super().__init__(members, np.arange(len(classes)) if member.is_semi_supervised else classes)
+        self._member = copy.deepcopy(member.estimator)
         self._sample: Sample | None = None
 
     def fit(self, features: Features, samples: list[Sample]) -> None:
@@ -29,7 +33,7 @@ class _SingleMemberEngine(Engine):
             self._fit(features, sample)
             self._sample = sample
 
-    def reader(self, features: Features, *, lasting: bool) -> Reader:
+    def reader(self, features: Features, *, every_round: bool) -> Reader:
         last: tuple[Sample | None, Ints, Floats] | None = None
 
         def read(rows: Ints) -> Floats:
@@ -53,6 +57,10 @@ class _SingleMemberEngine(Engine):
 class LearnerEngine(_SingleMemberEngine):
     """A built-in learner, already tuned, which takes counts and skips validation."""
 
+    @staticmethod
+    def serves(member: Member, features: Features) -> bool:
+        return isinstance(member.estimator, Learner)
+
     def _fit(self, features: Features, sample: Sample) -> None:
         X = features.numeric(self._view)[sample.rows]
         self._member.learn(X, sample.codes, sample.amounts)
@@ -65,6 +73,10 @@ class LearnerEngine(_SingleMemberEngine):
 
 class ClassifierEngine(_SingleMemberEngine):
     """Any scikit-learn classifier. It sees the user's own containers and labels."""
+
+    @staticmethod
+    def serves(member: Member, features: Features) -> bool:
+        return True
 
     def _fit(self, features: Features, sample: Sample) -> None:
         member = clone(self._member)
@@ -105,12 +117,16 @@ class ClassifierEngine(_SingleMemberEngine):
 class TreeEngine(ClassifierEngine):
     """scikit-learn's decision tree, whose checks take longer than its predictions."""
 
+    @staticmethod
+    def serves(member: Member, features: Features) -> bool:
+        return type(member.estimator) is DecisionTreeClassifier
+
     def _predict(self, features: Features, rows: Ints) -> Floats:
         X = features.take(rows, self._view)
         if is_plain(X):
             with np.errstate(over="ignore"):
                 X = X.astype(np.float32)
             if np.isfinite(X).all():
-                shares: Floats = self._member.tree_.predict(X)
+                shares: Floats = self._member.predict_proba(X, check_input=False)
                 return shares
         return super()._predict(features, rows)

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
 
 from ssl_mcs import limits
-from ssl_mcs.datasets.options import Source
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.experiment.yaml_reader import Keys, read_yaml
 from ssl_mcs.files import CONFIGS, REPORT, bundled_configs
 from ssl_mcs.schema import Section
+from ssl_mcs.tables.options import Source
 
 
 def _amount(value: Any) -> int | float:

@@ -162,6 +162,6 @@ def _with_all_labels(task: Task, variant: Variant, config: Config) -> Task:
         return task._replace(labelled=1.0, all_labels=True)
     # An ensemble's supervised error is the same for every method, so one task serves them all.
     params = {name: task.spec["params"][name] for name in ("estimators", "bootstrap", "views")}
-    spec = {"class": "ssl_mcs.methods.didaci_roli.CoTrainingClassifier", "params": params}
+    spec = {"class": "ssl_mcs.methods.co_training.CoTrainingClassifier", "params": params}
     rules = tuple(sorted({*task.rules, *(config.rules or [])}))
     return task._replace(spec=spec, rules=rules, all_labels=True)

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from ssl_mcs.datasets.cells import defuse, restore
 from ssl_mcs.errors import InputError
 from ssl_mcs.experiment.folders import Notify, locked
+from ssl_mcs.tables.cells import defuse, restore
 
 KEYS = ["dataset", "ensemble", "method", "rule", "labelled"]
 NAMES = KEYS[:-1]

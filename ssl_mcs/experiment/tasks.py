@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from ssl_mcs.arrays import UNLABELED, Ints
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.splits import Amount, draw_split
-from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.experiment.estimators import Spec, build
 from ssl_mcs.experiment.variants import NONE
 
@@ -44,29 +43,14 @@ def derive_seed(seed: int, repeat: int, purpose: str) -> int:
 
 def make_method(spec: Spec, dataset: Dataset, origins: Ints, seed: int) -> Any:
     """Build a method for a data set whose encoded columns come from the features `origins`."""
-    from ssl_mcs.methods.base import SemiSupervisedEnsemble
-    from ssl_mcs.methods.baselines import SupervisedBaseline
+    from ssl_mcs.ensemble.features import resolve_view
+    from ssl_mcs.methods.baselines import as_method
 
-    model = build(spec, dataset.classes)
-    if "random_state" in model.get_params(deep=False):
-        model.set_params(random_state=seed)
-    if not isinstance(model, SemiSupervisedEnsemble):
-        return SupervisedBaseline(model, random_state=seed)
-    if (views := spec["params"].get("views")) is not None:
-        model.set_params(views=[_columns(view, dataset.feature_names, origins) for view in views])
+    model, names = as_method(build(spec, dataset.classes), seed), dataset.feature_names
+    if model.capabilities.views and model.views is not None:
+        features = [v if v is None else resolve_view(v, names, len(names)) for v in model.views]
+        model.set_params(views=[f and np.flatnonzero(np.isin(origins, f)) for f in features])
     return model
-
-
-def _columns(view: Any, names: list[str], origins: Ints) -> list[int] | None:
-    if view is None:
-        return None
-    if not isinstance(view, list) or not view:
-        raise InputError("views: each is a list of column names or positions, or null for all.")
-    for column in view:
-        if column not in names and not (type(column) is int and 0 <= column < len(names)):
-            raise InputError(f"views: {unknown('column', column, names)}")
-    features = [names.index(column) if column in names else column for column in view]
-    return [int(place) for place in np.flatnonzero(np.isin(origins, features))]
 
 
 def run_task(task: Task, dataset: Dataset) -> Result:
@@ -82,10 +66,7 @@ def run_task(task: Task, dataset: Dataset) -> Result:
     result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}
     y = truth if task.all_labels else np.where(is_given, truth, UNLABELED)
     with threadpool_limits(1):
-        watch = None
-        for codes in model.rounds(X[train], y):  # noqa: B007
-            watch = watch or model.watch(X[test])
-            proba = watch()
+        for codes, proba in model.staged_fit(X[train], y, X[test]):  # noqa: B007
             for rule in task.rules:
                 combined = model.combine(proba) if rule == NONE else RULES[rule](proba)
                 predicted = model.classes_[combined.argmax(axis=1)]

@@ -15,6 +15,7 @@ from ssl_mcs.experiment.estimators import (
     make_spec,
     parameters_of,
 )
+from ssl_mcs.methods.capabilities import capabilities_of
 
 NONE = "none"
 """The ensemble or rule of a method that has no choice of one."""
@@ -27,8 +28,7 @@ _BASELINES = {
 
 def is_supervised(spec: Spec) -> bool:
     """Tell whether a method ignores the unlabelled rows."""
-    path: str = spec["class"]
-    return path == _BASELINES["supervised"] or path.startswith("ssl_mcs.learners.")
+    return not capabilities_of(classifier_class(spec["class"])).semi_supervised
 
 
 class Variant(NamedTuple):
@@ -115,16 +115,16 @@ def _cross(
         if not isinstance(ensemble, str) or ensemble not in ensembles:
             raise InputError(unknown("ensemble", ensemble, ensembles))
     path = f"ssl_mcs.{registry.METHODS[name]}"
-    defaults = parameters_of(path)
-    if "rule" not in defaults:
+    can = capabilities_of(classifier_class(path))
+    if can.rule == "own":
         groups = [(NONE,)]
     elif "rule" in settings or not rules:
-        groups = [(settings.get("rule", defaults["rule"]),)]
-    elif classifier_class(path).rule_steers_rounds:
+        groups = [(settings.get("rule", parameters_of(path)["rule"]),)]
+    elif can.rule == "training":
         groups = [(rule,) for rule in dict.fromkeys(rules)]
     else:
         groups = [tuple(dict.fromkeys(rules))]  # type: ignore[list-item]
-    takes_ensemble = "bootstrap" in defaults and "estimators" not in settings and chosen
+    takes_ensemble = can.ensembles and "estimators" not in settings and chosen
     if has_chosen and not takes_ensemble:
         raise InputError(
             "cannot take these ensembles. Give its members as estimator or estimators."
@@ -132,6 +132,6 @@ def _cross(
     for ensemble in chosen if takes_ensemble else [NONE]:
         for group in groups:
             params = (ensembles[ensemble] if takes_ensemble else {}) | settings
-            if "rule" in defaults and classifier_class(path).rule_steers_rounds:
+            if can.rule == "training":
                 params["rule"] = group[0]
             yield Variant(entry, ensemble, method, group, make_spec(path, params, is_method=True))

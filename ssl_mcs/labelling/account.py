@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED
-from ssl_mcs.datasets.columns import Feature
 from ssl_mcs.errors import listing
+from ssl_mcs.tables.columns import Feature
 
 if TYPE_CHECKING:  # these load scikit-learn, which `init` does not need
     from ssl_mcs.labelling.assessment import Assessment

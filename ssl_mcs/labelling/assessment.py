@@ -8,9 +8,8 @@ from scipy.stats import binomtest
 from sklearn.base import clone
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.learners.folds import held_out_sets
+from ssl_mcs.proportions import wilson_interval
 
-_FOLDS = 5
 _LEVEL = 0.05
 
 
@@ -23,9 +22,8 @@ class Assessment(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the accuracy."""
-        test = binomtest(int(self.is_right.sum()), len(self.is_right))
-        low, high = test.proportion_ci(1 - _LEVEL, "wilson")
-        return float(low), float(high)
+        middle, margin = wilson_interval(self.is_right.sum(), len(self.is_right))
+        return float(middle - margin), float(middle + margin)
 
     @property
     def changes(self) -> tuple[int, int]:
@@ -40,12 +38,6 @@ class Assessment(NamedTuple):
         if not mended + spoilt or binomtest(mended, mended + spoilt).pvalue >= _LEVEL:
             return "inconclusive"
         return "helped" if mended > spoilt else "hurt"
-
-
-def folds_of(codes: Ints, seed: int) -> list[Ints]:
-    """Return the labelled rows to hide in turn."""
-    labeled = np.flatnonzero(codes != UNLABELED)
-    return [labeled[f] for f in held_out_sets(codes[labeled], _FOLDS, np.random.default_rng(seed))]
 
 
 def assess(

@@ -10,13 +10,15 @@ from tqdm import tqdm
 from ssl_mcs import registry
 from ssl_mcs.arrays import UNLABELED, Floats, Ints
 from ssl_mcs.datasets.loading import Loaded, load_file
-from ssl_mcs.datasets.options import Source
-from ssl_mcs.datasets.table import Table
-from ssl_mcs.datasets.writing import Edits, check_destination, write_table
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.experiment.tasks import make_method
-from ssl_mcs.labelling.assessment import Assessment, assess, folds_of
+from ssl_mcs.labelling.assessment import Assessment, assess
+from ssl_mcs.learners.folds import held_out_sets
+from ssl_mcs.methods.baselines import as_method
+from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.table import Table
+from ssl_mcs.tables.writing import Edits, check_destination, write_table
 
+_FOLDS = 5
 _CONFIDENCE, _SOURCE = "confidence", "label_source"
 
 
@@ -47,12 +49,10 @@ def label_table(path: Path, source: Source, output: Path, method: str, seed: int
     names = _new_column_names(table)
     # The order of the rows is shuffled, so that how the file is sorted settles no tie.
     order = np.random.default_rng(seed).permutation(len(dataset.codes))
-    X, origins = dataset.encode(order)
-    model = make_method(
-        {"class": f"ssl_mcs.{registry.METHODS[method]}", "params": {}}, dataset, origins, seed
-    )
+    X, _ = dataset.encode(order)
+    model = as_method(registry.load(registry.METHODS[method])(), seed)
     shuffled, codes = X[order], dataset.codes[order]
-    folds = folds_of(codes, seed)
+    folds = held_out_sets(codes, _FOLDS, np.random.default_rng(seed))
     with tqdm(desc="Cross-validating and labelling", total=len(folds) + 1, unit="fit") as bar:
         assessment = assess(model, shuffled, codes, folds, bar.update) if folds else None
         deque(model.rounds(shuffled, codes), maxlen=0)

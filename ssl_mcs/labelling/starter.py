@@ -8,10 +8,10 @@ import yaml
 
 from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.loading import load_file
-from ssl_mcs.datasets.options import Source
 from ssl_mcs.errors import InputError
 from ssl_mcs.files import write_atomically
 from ssl_mcs.labelling.account import describe_columns
+from ssl_mcs.tables.options import Source
 
 _TEMPLATE = """\
 # Compare methods on a table: `ssl-mcs run` this file, then `ssl-mcs report`.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssl_mcs.arrays import Ints
+from ssl_mcs.arrays import UNLABELED, Ints
 
 NEVER_HELD_OUT = -1
 
@@ -21,9 +21,10 @@ def assign_folds(codes: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
 
 
 def held_out_sets(codes: Ints, n_folds: int, rng: np.random.Generator) -> list[Ints]:
-    """Return the rows of each non-empty fold."""
-    folds = assign_folds(codes, n_folds, rng)
-    return [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    """Return the rows of each non-empty fold. Unlabelled rows are in none."""
+    labeled = np.flatnonzero(codes != UNLABELED)
+    folds = assign_folds(codes[labeled], n_folds, rng)
+    return [labeled[folds == fold] for fold in range(folds.max() + 1)]
 
 
 def stratified_sample(codes: Ints, limit: int, rng: np.random.Generator) -> Ints:

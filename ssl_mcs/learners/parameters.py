@@ -37,9 +37,14 @@ def check_parameters(estimator: Any) -> None:
 
 def generator(random_state: Seed) -> np.random.Generator:
     """Turn scikit-learn's `random_state` into a generator."""
+    return np.random.default_rng(draw_seed(random_state))
+
+
+def draw_seed(random_state: Seed) -> int:
+    """Turn scikit-learn's `random_state` into a number."""
     if isinstance(random_state, int | np.integer):
-        return np.random.default_rng(random_state)
-    return np.random.default_rng(check_random_state(random_state).randint(2**31))
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
 
 
 @cache

@@ -79,9 +79,9 @@ def average_weights(start: Floats, inputs: Floats, steps: Floats, n_passes: int)
             for column in range(len(weights)):
                 margin += weights[column] * inputs[row, column]
             if margin * steps[row] <= 0:
-                lasting = steps[row] * remaining / total
+                share = steps[row] * remaining / total
                 for column in range(len(weights)):
                     weights[column] += steps[row] * inputs[row, column]
-                    average[column] += lasting * inputs[row, column]
+                    average[column] += share * inputs[row, column]
             remaining -= 1
     return average

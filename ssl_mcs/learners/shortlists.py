@@ -3,7 +3,6 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.learners.base import compiled
@@ -13,6 +12,9 @@ _PAIRS_PER_BLOCK = 2**17  # single-precision products that fit the second-level 
 _POINTS_PER_BLOCK = 1024
 _WORD = 64
 _LARGEST_SQUARE = 1e300
+# Multiplying a power of two by this de Bruijn sequence leaves distinct values in the top six bits.
+_DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
+_BIT_OF = np.argsort([(int(_DE_BRUIJN) << bit) % 2**_WORD >> 58 for bit in range(_WORD)])
 
 
 class References(NamedTuple):
@@ -101,6 +103,11 @@ def _factors(X: Floats, which: Ints, center: Floats, is_query: bool) -> tuple[Ar
 
 
 @compiled
+def _lowest_bit(word: np.uint64) -> int:
+    return int(_BIT_OF[((word & (~word + np.uint64(1))) * _DE_BRUIJN) >> np.uint64(58)])
+
+
+@compiled
 def _merge(
     squares: Floats,
     entries: Array,
@@ -134,7 +141,7 @@ def _merge(
                         bit
                     )
             while suspects:
-                column = start + np.intp(trailing_zeros(suspects))  # type: ignore[call-arg]
+                column = start + _lowest_bit(suspects)
                 suspects &= suspects - np.uint64(1)
                 group, entry = block_groups[column], first + column
                 if line[column] > limits[group]:

@@ -49,10 +49,10 @@ class TreeClassifier(Learner):
         tree = DecisionTreeClassifier(**{**self.get_params(), "random_state": self._seed})
         with config_context(skip_parameter_validation=True):
             tree.fit(single(self.scaling_(X)), codes, counts.astype(float), check_input=False)
-        self.tree_ = tree.tree_
+        self.tree_ = tree
 
     def posterior(self, X: Floats) -> Floats:
-        shares: Floats = self.tree_.predict(single(self.scaling_(X)))
+        shares: Floats = self.tree_.predict_proba(single(self.scaling_(X)), check_input=False)
         return shares
 
 

@@ -1,79 +1,95 @@
 """What all methods share: a method is a committee and a sequence of rounds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, Self, cast
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import count
+from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, get_tags
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Bunch, Tags, get_tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble import rules
-from ssl_mcs.ensemble.committee import Committee, Member
+from ssl_mcs.ensemble.base import Ensemble
+from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
-from ssl_mcs.learners.parameters import Seed, check_parameters, generator
+from ssl_mcs.learners.parameters import Seed, check_parameters, draw_seed, generator
+from ssl_mcs.methods.capabilities import Capabilities
+from ssl_mcs.methods.composition import NamedMembers, without_names
+from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker, read_labels, training_labels
 
 Views = Sequence[Any] | np.ndarray | None
 """For each member, the columns that it sees."""
 
+Termination = Literal["max_iter", "no_change", "all_labeled", "finished"]
+Training = Generator[Ints, None, Termination | None]
+"""Yields the class codes after each round, and returns why the rounds ended."""
+
 _PREDICTION_BLOCK = 4096
 
 
-class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
-    """The base of every method. A subclass gives its `_estimators` and its `_rounds`.
+class Stage(NamedTuple):
+    """The training rows' class codes after a round, and the members' probabilities for others."""
+
+    codes: Ints
+    member_proba: Floats
+
+
+@documented
+class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
+    """The base of every method.
+
+    A subclass gives its `_estimators` and its `_rounds`, and has the two parameters below. It may
+    also override `combine`, and declare its `capabilities`.
 
     Parameters
     ----------
-    unlabeled : "auto", None or a label, default="auto"
-        Missing values in `y` always mark unlabelled rows. With "auto", so does -1, except where
-        the labels are numbers and `y` has missing values. None makes -1 a class.
-    random_state : int, RandomState or None, default=None
-        Seeds the method, and every member that has no seed of its own.
+    {common_parameters}
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-    transduction_ : ndarray of shape (n_samples,)
-        A label for every training row: its own, its pseudo-label, or the final prediction.
-    labeled_iter_ : ndarray of shape (n_samples,)
-        The round in which a row got its label: 0 if given, and -1 if it has none at the end.
-    history_ : list of dict
-        For each round, its `iteration`, `n_labeled` and `n_added`. Round 0 is supervised.
-    n_iter_ : int
-        The number of rounds, counting round 0.
-    estimators_ : list of classifiers
-        The fitted members.
+    {common_attributes}
     """
 
     unlabeled: Marker
     random_state: Seed
 
-    rule_steers_rounds: ClassVar[bool] = True
-    """False where one run serves every combination rule."""
+    capabilities: ClassVar[Capabilities] = Capabilities()
 
     @abstractmethod
     def _estimators(self) -> list[Any]:
-        """Return the unfitted members."""
+        """Return the unfitted members, alone or as (name, classifier) pairs."""
 
     @abstractmethod
-    def _rounds(
-        self, committee: Committee, codes: Ints, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+    def _rounds(self, committee: Any, codes: Ints, rng: np.random.Generator) -> Training:
         """Fit the committee and yield its class codes, by row or as members × rows, each round."""
+
+    def _views(self, features: Features, rng: np.random.Generator) -> Views:
+        """Return the columns of each member, or None if all see all."""
+        return self.views if self.capabilities.views else None
 
     def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
         """Return the members with their views."""
-        return [Member(estimator) for estimator in self._estimators()]
+        estimators, views = without_names(self._estimators()), self._views(features, rng)
+        if views is None:
+            return [Member(estimator) for estimator in estimators]
+        if len(views) != len(estimators):
+            raise ValueError(
+                f"views needs one entry a member: {len(estimators)}, not {len(views)}."
+            )
+        return [Member(e, features.view(view)) for e, view in zip(estimators, views, strict=True)]
 
-    def _prepare(self, features: Features) -> Features:
-        """Return training or new rows as the members are to see them."""
-        return features
+    def _assemble(self, features: Features, codes: Ints, rng: np.random.Generator) -> Ensemble:
+        """Return the unfitted ensemble that `_rounds` is to train."""
+        return Committee(self._members(features, rng), features, codes, self.classes_, rng)
 
     def combine(self, proba: Floats) -> Floats:
-        """Turn the members' probabilities into the ensemble's."""
+        """Turn probabilities of members × rows × classes into the ensemble's, rows × classes."""
         return rules.RULES[getattr(self, "rule", "mean")](proba)
 
     def check_members(self, n_columns: int) -> None:
@@ -81,65 +97,166 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         if not self._members(Features(np.zeros((1, n_columns))), generator(0)):
             raise ValueError("An ensemble needs at least one member.")
 
+    def fit(self, X: Any, y: Any) -> Self:
+        """Run all rounds.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            All rows, labelled or not. Anything that the members take will do, such as texts.
+        y : array-like of shape (n_samples,)
+            The labels, with None, NaN or -1 for an unlabelled row.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        deque(self.rounds(X, y), maxlen=0)
+        return self
+
     def rounds(self, X: Any, y: Any) -> Iterator[Ints]:
         """Fit one round at a time. After each, the model can predict.
 
-        Yields each row's label so far, as a position in `classes_` or -1.
+        Run to its end, this equals `fit`.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`.
+
+        Yields
+        ------
+        codes : ndarray of shape (n_samples,)
+            Each row's label so far, as a position in `classes_`, or -1.
         """
+        for stale in ("history_", "transduction_", "termination_condition_"):
+            self.__dict__.pop(stale, None)
         check_parameters(self)
+        self._names = self._member_names()
         features = Features(X)
         validate_data(self, features.data, skip_check_array=True)
         self.classes_, codes, self._marker = training_labels(y, self.unlabeled)
         check_consistent_length(features.data, codes)
-        rng = generator(self.random_state)
-        members = self._members(features, rng)
-        self._committee = Committee(members, self._prepare(features), codes, self.classes_, rng)
+        self._seed = draw_seed(self.random_state)
+        self._training_data = features.data, y
+        rng = generator(self._seed)
+        self._ensemble = self._assemble(features, codes, rng)
         self.history_: list[dict[str, int]] = []
         self.labeled_iter_ = np.where(codes == UNLABELED, -1, 0)
-        for iteration, held in enumerate(self._rounds(self._committee, codes.copy(), rng)):
-            previous, codes = codes, _undisputed(held)
-            is_labeled = codes != UNLABELED
-            is_new = is_labeled & (codes != previous)
-            self.labeled_iter_[is_new], self.labeled_iter_[~is_labeled] = iteration, -1
-            sizes = {"n_labeled": int(is_labeled.sum()), "n_added": int(is_new.sum())}
-            self.history_.append({"iteration": iteration, **sizes})
-            self.n_iter_ = iteration + 1
+        training = iter(self._rounds(self._ensemble, codes.copy(), rng))
+        for iteration in count():
+            try:
+                previous, codes = codes, _undisputed(next(training))
+            except StopIteration as end:
+                self._finish(codes.copy(), end.value or "finished")
+                return
+            self._record(iteration, previous, codes)
             yield codes
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Run all rounds on the rows of `X`, of which `y` labels some."""
-        for codes in self.rounds(X, y):  # noqa: B007
-            pass
-        rest = np.flatnonzero(codes == UNLABELED)
-        codes[rest] = self._committee.decide(rest, self.combine)[0][0]
-        self.transduction_ = self.classes_[codes]
-        self._committee.release()
-        return self
+    def staged_fit(self, X: Any, y: Any, X_watched: Any) -> Iterator[Stage]:
+        """Fit one round at a time, and predict other rows after each, without repeating work.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`.
+        X_watched : array, sparse matrix or data frame of shape (n_watched, n_features)
+            Rows to predict, which no member trains on.
+
+        Yields
+        ------
+        codes : ndarray of shape (n_samples,)
+            As for `rounds`.
+        member_proba : ndarray of shape (n_members, n_watched, n_classes)
+            The members' probabilities, which `combine` turns into the ensemble's.
+        """
+        for iteration, codes in enumerate(self.rounds(X, y)):
+            if not iteration:
+                read = self.watch(X_watched)
+            yield Stage(codes, read())
+
+    def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
+        """Yield the class probabilities that the fitted model gave after each of its rounds.
+
+        Earlier members are not stored, so this runs the rounds again, on the same training rows
+        and with the same seed. `staged_fit` gives the same in one pass.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            The rows to predict.
+
+        Yields
+        ------
+        proba : ndarray of shape (n_samples, n_classes)
+            The probabilities, from round 0 on.
+        """
+        check_is_fitted(self)
+        replay = clone(self).set_params(random_state=self._seed)
+        for _, member_proba in replay.staged_fit(*self._training_data, X):
+            yield replay.combine(member_proba)
+
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """Yield the most probable classes under `staged_predict_proba`."""
+        return (self.classes_[proba.argmax(axis=1)] for proba in self.staged_predict_proba(X))
 
     def watch(self, X: Any) -> Callable[[], Floats]:
-        """Return a function that gives the members' probabilities for `X` in the current round.
-
-        Calling it after each of `rounds` repeats no work, and shows `X` to no member's training.
-        """
+        """Return a function that gives the members' probabilities for `X` in the current round."""
         features = self._query(X)
-        return self._committee.watch(self._prepare(features))
+        return self._ensemble.watch(features)
 
     def predict_proba(self, X: Any) -> Floats:
-        """Return class probabilities, in the order of `classes_`."""
+        """Return class probabilities.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            The rows to predict.
+
+        Returns
+        -------
+        proba : ndarray of shape (n_samples, n_classes)
+            The probabilities, in the order of `classes_`.
+        """
         return np.concatenate([self.combine(proba) for proba in self._member_proba(X)])
+
+    def predict(self, X: Any) -> Array:
+        """Return the most probable class of each row.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            The rows to predict.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            The labels. A tie goes to the first in `classes_`.
+        """
+        best = self.predict_proba(X).argmax(axis=1)
+        return cast(Array, self.classes_[best])
 
     def member_votes(self, X: Any) -> Array:
         """Return each member's prediction, as members × rows."""
         votes = np.concatenate([proba.argmax(axis=2) for proba in self._member_proba(X)], axis=1)
         return cast(Array, self.classes_[votes])
 
-    def predict(self, X: Any) -> Array:
-        """Return the most probable class; a tie goes to the first in `classes_`."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return cast(Array, self.classes_[best])
-
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy on the labelled rows of `X`."""
+        """Return the accuracy on the labelled rows.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`. Unlabelled rows are not scored.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The rows' weights.
+
+        Returns
+        -------
+        score : float
+            The share of the labelled rows that are predicted rightly.
+        """
         features = self._query(X)
         classes, codes, _ = read_labels(y, self._marker)
         check_consistent_length(features.data, codes, sample_weight)
@@ -152,15 +269,38 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
     @property
     def estimators_(self) -> list[Any]:
         check_is_fitted(self)
-        return self._committee.estimators()
+        # Members that share work become separate classifiers only on demand, and once a round.
+        if not self._fitted_members:
+            self._fitted_members += self._ensemble.estimators()
+        return self._fitted_members
+
+    @property
+    def named_estimators_(self) -> Bunch:
+        pairs = zip(self.estimators_, self._names, strict=False)
+        return Bunch(**{name: member for member, name in pairs if name})
+
+    def _record(self, iteration: int, previous: Ints, codes: Ints) -> None:
+        is_labeled = codes != UNLABELED
+        is_new = is_labeled & (codes != previous)
+        self.labeled_iter_[is_new], self.labeled_iter_[~is_labeled] = iteration, -1
+        sizes = {"n_labeled": int(is_labeled.sum()), "n_added": int(is_new.sum())}
+        self.history_.append({"iteration": iteration, **sizes})
+        self.n_iter_ = iteration + 1
+        self._fitted_members: list[Any] = []
+
+    def _finish(self, codes: Ints, termination: Termination) -> None:
+        rest = np.flatnonzero(codes == UNLABELED)
+        codes[rest] = self._ensemble.decide(rest, self.combine)[0][0]
+        self.transduction_, self.termination_condition_ = self.classes_[codes], termination
+        self._ensemble.release()
 
     def _member_proba(self, X: Any) -> Iterator[Floats]:
         """Yield the members' probabilities for one block of rows after another."""
         features = self._query(X)
-        size = min(_PREDICTION_BLOCK, self._committee.rows_per_block)
+        size = min(_PREDICTION_BLOCK, self._ensemble.rows_per_block)
         for part in blocks(len(features), size):
             block = features if len(features) <= size else Features(features.take(part))
-            yield self._committee.watch(self._prepare(block), lasting=False)()
+            yield self._ensemble.watch(block, every_round=False)()
 
     def _query(self, X: Any) -> Features:
         # scikit-learn's checks take longer than predicting a row, so they run only where in doubt.
@@ -182,17 +322,9 @@ class SemiSupervisedEnsemble(ClassifierMixin, BaseEstimator, ABC):
         tags.input_tags.sparse = True
         tags.input_tags.allow_nan = all(
             isinstance(member, BaseEstimator) and get_tags(member).input_tags.allow_nan
-            for member in self._estimators()
+            for member in without_names(self._estimators())
         )
         return tags
-
-
-def with_views(estimators: list[Any], views: Views, features: Features) -> list[Member]:
-    """Pair each estimator with its columns."""
-    if views is not None and len(views) != len(estimators):
-        raise ValueError(f"views needs one entry a member: {len(estimators)}, not {len(views)}.")
-    columns = [None] * len(estimators) if views is None else views
-    return [Member(e, features.view(view)) for e, view in zip(estimators, columns, strict=True)]
 
 
 def _undisputed(held: Ints) -> Ints:

@@ -1,6 +1,5 @@
 """Co-forest."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,10 +11,12 @@ from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import TreeClassifier
 from ssl_mcs.learners.parameters import Count, Seed, Share
-from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
+from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
 
 
+@documented
 class CoForestClassifier(SemiSupervisedEnsemble):
     """Co-forest: each random tree learns from the rows on which the other trees are confident.
 
@@ -34,13 +35,17 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         The number of trees.
     threshold : float, default=0.75
         The share of the other trees that must be exceeded by those that agree on a row.
-    unlabeled, random_state
-        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+    {common_parameters}
+
+    Attributes
+    ----------
+    {common_attributes}
 
     References
     ----------
-    Li and Zhou (2007). Improve computer-aided diagnosis with machine learning techniques using
-    undiagnosed samples.
+    M. Li and Z.-H. Zhou (2007). Improve computer-aided diagnosis with machine learning techniques
+    using undiagnosed samples. IEEE Transactions on Systems, Man, and Cybernetics A 37(6),
+    1088-1098.
 
     Examples
     --------
@@ -70,9 +75,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
     def combine(self, proba: Floats) -> Floats:
         return rules.vote(proba)
 
-    def _rounds(
-        self, committee: Committee, codes: Ints, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+    def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         n_trees, n_classes = committee.n_members, committee.n_classes
         labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
         held, counts = np.tile(codes, (n_trees, 1)), stratified_replicas(codes, n_trees, rng)
@@ -85,8 +88,8 @@ class CoForestClassifier(SemiSupervisedEnsemble):
             yield held
             votes, has_changed = committee.predict(np.arange(len(codes))), False
             for tree in range(n_trees):
-                others, may_judge = np.delete(votes, tree, 0), np.delete(is_out_of_bag, tree, 0)
-                error = out_of_bag_error(others[:, labeled], may_judge, codes[labeled])
+                others, may_vote = np.delete(votes, tree, 0), np.delete(is_out_of_bag, tree, 0)
+                error = out_of_bag_error(others[:, labeled], may_vote, codes[labeled])
                 if error >= errors[tree]:
                     continue
                 budget = errors[tree] * totals[tree] / error if error else np.inf
@@ -99,6 +102,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
                     held[tree, rows[is_taken]] = labels[is_taken]
                     weights[tree, rows] = shares
                     errors[tree], totals[tree], has_changed = error, shares[is_taken].sum(), True
+        return "no_change"
 
 
 def majority(votes: Ints, n_classes: int) -> tuple[Ints, Floats]:
@@ -107,8 +111,8 @@ def majority(votes: Ints, n_classes: int) -> tuple[Ints, Floats]:
     return tally.argmax(axis=1), tally.max(axis=1) / len(votes)
 
 
-def out_of_bag_error(votes: Ints, may_judge: Array, truth: Ints) -> float:
+def out_of_bag_error(votes: Ints, may_vote: Array, truth: Ints) -> float:
     """Return the error of the majority among the trees that did not train on each row."""
-    is_judged = may_judge.any(axis=0)
-    verdicts = rules.tally(votes, truth.max() + 1, may_judge).argmax(axis=1)
-    return float(np.mean((verdicts != truth)[is_judged])) if is_judged.any() else 1.0
+    is_voted_on = may_vote.any(axis=0)
+    verdicts = rules.tally(votes, truth.max() + 1, may_vote).argmax(axis=1)
+    return float(np.mean((verdicts != truth)[is_voted_on])) if is_voted_on.any() else 1.0

@@ -7,18 +7,21 @@ from typing import Any, Literal
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Floats, Ints
-from ssl_mcs.ensemble.committee import Committee, Member
+from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_svm import Range
 from ssl_mcs.learners.parameters import Count, Folds, Positive, Rounds, Seed
-from ssl_mcs.methods.base import SemiSupervisedEnsemble, Views, with_views
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training, Views
+from ssl_mcs.methods.capabilities import Capabilities
+from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
 
 _TRIAL_ROWS = 1500
 
 
+@documented
 class CoTrainingSVC(SemiSupervisedEnsemble):
     """CO-SVM: a default SVM (h1) and a genetically tuned one (h2) label the rows they agree on.
 
@@ -29,10 +32,14 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
 
     Parameters
     ----------
-    C, gamma
-        The parameters of h1, a `DagSVC`. The paper's are 1 and 1.
-    C_range, gamma_range
-        The limits of the search for h2, a `GeneticSVC`.
+    C : float, default=1.0
+        The penalty of h1, a `DagSVC`.
+    gamma : float or "scale", default="scale"
+        The kernel parameter of h1. The paper's is 1.
+    C_range : pair of floats, default=(0.1, 100)
+        The limits of C in the search for h2, a `GeneticSVC`.
+    gamma_range : pair of floats, default=None
+        The limits of gamma in that search: by default, 0.01 to 100 times "scale".
     views : pair, default=None
         The columns of h1 and of h2. By default both see all.
     max_iter : int, default=10
@@ -42,8 +49,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         its rows; the paper has fewer than 700.
     cv : int, default=3
         Folds, for the search and for the choice.
-    unlabeled, random_state
-        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+    {common_parameters}
 
     Attributes
     ----------
@@ -51,11 +57,12 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         How many held-out rows h1 and h2 got right.
     best_index_ : int
         0 if h1 predicts, and 1 if h2 does.
+    {common_attributes}
 
     References
     ----------
-    Chen, Pan and Chen (2017). Development of co-training support vector machine model for
-    semi-supervised classification.
+    Y. Chen, T. Pan and S. Chen (2017). Development of co-training support vector machine model for
+    semi-supervised classification. 36th Chinese Control Conference.
 
     Examples
     --------
@@ -63,6 +70,8 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
     >>> CoTrainingSVC(random_state=0).fit(X, y).transduction_
     array([0, 0, 0, 1, 1, 1])
     """
+
+    capabilities = Capabilities(views=True)
 
     def __init__(
         self,
@@ -90,28 +99,26 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         self.random_state = random_state
 
     def _estimators(self) -> list[Any]:
-        tuned = GeneticSVC(
-            self.C_range, self.gamma_range, cv=self.cv, random_state=self.random_state
-        )
-        return [DagSVC(self.C, self.gamma), tuned]
+        return [DagSVC(self.C, self.gamma), GeneticSVC(self.C_range, self.gamma_range, cv=self.cv)]
 
-    def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
-        return with_views(self._estimators(), self.views, features)
+    def _assemble(self, features: Features, codes: Ints, rng: np.random.Generator) -> Committee:
+        members = self._members(features, rng)
+        # With the method's own seed, h2 starts as the very machine that `ga-svm` gives.
+        members[1].estimator.set_params(random_state=self._seed)
+        return Committee(members, features, codes, self.classes_, rng)
 
     def combine(self, proba: Floats) -> Floats:
         best: Floats = proba[self.best_index_]
         return best
 
-    def _rounds(
-        self, committee: Committee, codes: Ints, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+    def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
         labeled = labeled[stratified_sample(codes[labeled], _TRIAL_ROWS, rng)]
         folds = [labeled[fold] for fold in held_out_sets(codes[labeled], self.cv, rng)]
         unlabeled = rng.permutation(unlabeled)[: self.max_unlabeled]
         trials = [
             _trial(
-                committee.fork(), codes, np.setdiff1d(labeled, fold), fold, unlabeled[:_TRIAL_ROWS]
+                committee.clone(), codes, np.setdiff1d(labeled, fold), fold, unlabeled[:_TRIAL_ROWS]
             )
             for fold in folds
         ]
@@ -122,6 +129,9 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
             self.held_out_hits_ = hits.sum(axis=0)
             self.best_index_ = int(self.held_out_hits_[1] >= self.held_out_hits_[0])
             yield grown
+        if (grown != UNLABELED).all():
+            return "all_labeled"
+        return "max_iter" if self.n_iter_ > self.max_iter else "no_change"
 
 
 def label_agreed_rows(committee: Committee, codes: Ints, unlabeled: Ints) -> Iterator[Ints]:

@@ -1,6 +1,5 @@
 """Democratic co-learning."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,15 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import NaiveBayesClassifier, NearestNeighborClassifier, TreeClassifier
 from ssl_mcs.learners.base import normalize
 from ssl_mcs.learners.parameters import Seed
-from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
+from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.proportions import wilson_interval
 
-_Z_95 = 1.959964
 _TIE_BREAK = 1e-9
 
 
+@documented
 class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
     """Democratic co-learning: a confident majority of different learners teaches the minority.
 
@@ -31,19 +32,20 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
 
     Parameters
     ----------
-    estimators : list of classifiers, default=None
+    estimators : list of classifiers or (name, classifier) pairs, default=None
         By default the paper's kinds: naive Bayes, a decision tree and 3-NN.
-    unlabeled, random_state
-        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+    {common_parameters}
 
     Attributes
     ----------
     weights_ : ndarray of shape (n_members,)
         The middle of each member's accuracy interval on the labelled rows.
+    {common_attributes}
 
     References
     ----------
-    Zhou and Goldman (2004). Democratic co-learning.
+    Y. Zhou and S. Goldman (2004). Democratic co-learning. 16th IEEE International Conference on
+    Tools with Artificial Intelligence, 594-602.
 
     Examples
     --------
@@ -75,9 +77,7 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
         scores = (sizes + 0.5) / (sizes + 1) * totals / np.maximum(sizes, 1)
         return normalize(scores + _TIE_BREAK * rules.mean(proba))
 
-    def _rounds(
-        self, committee: Committee, codes: Ints, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+    def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         held, noise = np.tile(codes, (committee.n_members, 1)), np.zeros(committee.n_members)
         has_changed = True
         while has_changed:
@@ -95,13 +95,12 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
                 if quality(size + n_offered, new_noise) > quality(size, noise[member]):
                     own[is_offered] = winners[is_offered]
                     noise[member], has_changed = new_noise, True
+        return "no_change"
 
 
 def accuracy_interval(votes: Ints, codes: Ints) -> tuple[Floats, Floats]:
     """Return the middle and half-width of each member's 95% interval, on the rows with a code."""
-    n, hits = np.sum(codes != UNLABELED, axis=-1), np.sum(votes == codes, axis=-1)
-    margins = _Z_95 * np.sqrt(hits * (n - hits) / n + _Z_95**2 / 4)
-    return (hits + _Z_95**2 / 2) / (n + _Z_95**2), margins / (n + _Z_95**2)
+    return wilson_interval(np.sum(votes == codes, axis=-1), np.sum(codes != UNLABELED, axis=-1))
 
 
 def confident_majority(votes: Ints, weights: Floats, n_classes: int) -> tuple[Ints, Array]:

@@ -36,10 +36,10 @@ class Quota:
 
 
 def pick(codes: Ints, confidences: Floats, quota: Quota) -> tuple[Ints, Ints]:
-    """Let each judge in turn take its most confident free rows of each class.
+    """Let each teacher in turn take its most confident free rows of each class.
 
-    `codes` and `confidences` are judges × pool rows. Of equally confident rows, the one that joined
-    the pool first is taken. Return the positions in the pool, and their class codes.
+    `codes` and `confidences` are teachers × pool rows. Of equally confident rows, the one that
+    joined the pool first is taken. Return the positions in the pool, and their class codes.
     """
     free = np.arange(codes.shape[1])
     positions, labels = [], []

@@ -1,65 +1,89 @@
 """The loop of every method that moves its most confident rows from a pool, for good."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Array, Ints
 from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
-from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.learners import NearestNeighborClassifier
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.pool import Pool, Quota, pick
 
+_POOL_PER_PICK = 4
 
-class Schedule(NamedTuple):
-    """How many rows each judge takes a round, from how large a pool, for how many rounds."""
+
+class PoolPolicy(NamedTuple):
+    """How a pool method runs. `batch` is the rows that each teacher labels in a round."""
 
     batch: int
     pool_size: int
     n_rounds: int | None
+    bootstrap: bool = False
 
 
 class PoolMethod(SemiSupervisedEnsemble):
-    """Fit, pick from the pool by class quotas, refill it, and repeat.
+    """Fit, pick from the pool by class quotas, refill it, and repeat."""
 
-    Where the rule steers the rounds, the combined ensemble is the one judge of the pool. Otherwise
-    the members take turns.
-    """
-
-    bootstrap: bool = False
+    _teacher: ClassVar[Literal["ensemble", "members"]] = "ensemble"
+    """Who labels rows: the combined ensemble, or each member in turn."""
 
     @abstractmethod
-    def _schedule(self, n_members: int, n_classes: int, n_unlabeled: int) -> Schedule:
-        """Return the sizes of this run."""
+    def _policy(self, n_members: int, n_classes: int, n_unlabeled: int) -> PoolPolicy:
+        """Return the sizes and choices of this run."""
 
     def _accept(self, committee: Committee, codes: Ints, rows: Ints, labels: Ints) -> Array:
         """Tell which of the picked rows may keep their labels."""
         return np.ones(len(rows), bool)
 
-    def _rounds(
-        self, committee: Committee, codes: Ints, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+    def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         unlabeled = np.flatnonzero(codes == UNLABELED)
-        schedule = self._schedule(committee.n_members, committee.n_classes, len(unlabeled))
+        policy = self._policy(committee.n_members, committee.n_classes, len(unlabeled))
         # A stream of its own keeps the replicas the same whatever the unlabelled rows are.
-        pool = Pool(unlabeled, schedule.pool_size, rng.spawn(1)[0])
-        quota = Quota(np.bincount(codes[codes != UNLABELED]), schedule.batch)
-        rule = self.combine if self.rule_steers_rounds else None
+        pool = Pool(unlabeled, policy.pool_size, rng.spawn(1)[0])
+        quota = Quota(np.bincount(codes[codes != UNLABELED]), policy.batch)
+        rule = self.combine if self._teacher == "ensemble" else None
         for iteration in count():
             counts = (
-                stratified_replicas(codes, committee.n_members, rng) if self.bootstrap else None
+                stratified_replicas(codes, committee.n_members, rng) if policy.bootstrap else None
             )
             committee.fit(codes, counts)
             yield codes
-            if iteration == schedule.n_rounds:
-                return
+            if not len(pool.rows):
+                return "all_labeled"
+            if iteration == policy.n_rounds:
+                break
             positions, labels = pick(*committee.decide(pool.rows, rule), quota)
             if not len(positions):
-                return
+                return "no_change"
             rows = pool.rows[positions]
             is_accepted = self._accept(committee, codes, rows, labels)
             codes[rows[is_accepted]] = labels[is_accepted]
             pool.take(positions, returned=rows[~is_accepted])
+        return "max_iter"
+
+
+class BatchMethod(PoolMethod):
+    """Copies of one classifier, with a batch, a pool and a number of rounds."""
+
+    estimator: Any
+    batch_size: int | None
+    pool_size: int | None
+    max_iter: int
+    n_estimators: int = 1
+    _default_estimator: ClassVar[type] = NearestNeighborClassifier
+
+    def _estimators(self) -> list[Any]:
+        estimator = self._default_estimator() if self.estimator is None else self.estimator
+        return [estimator] * self.n_estimators
+
+    def _policy(self, n_members: int, n_classes: int, n_unlabeled: int) -> PoolPolicy:
+        n_teachers = 1 if self._teacher == "ensemble" else n_members
+        half_in_all = math.ceil(n_unlabeled / (2 * n_teachers * max(self.max_iter, 1)))
+        batch = max(self.batch_size or half_in_all, n_classes)
+        pool_size = self.pool_size or _POOL_PER_PICK * n_teachers * batch
+        return PoolPolicy(batch, pool_size, self.max_iter)

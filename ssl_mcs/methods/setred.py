@@ -6,18 +6,21 @@ import numpy as np
 from scipy.special import ndtr
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
-from ssl_mcs.ensemble.committee import Committee, Member
+from ssl_mcs.ensemble.committee import Committee
+from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
 from ssl_mcs.learners.shortlists import nearest
+from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.presets import Preset
+from ssl_mcs.methods.pool_loop import BatchMethod
 
 _CANDIDATES = 20
 _VALUES_PER_BLOCK = 2**20
 
 
-class SetredClassifier(Preset):
+@documented
+class SetredClassifier(BatchMethod):
     """SETRED: self-training that keeps a pseudo-label only if its neighbours bear it out.
 
     A picked row is kept if, in the relative neighbourhood graph of the labelled and picked rows,
@@ -29,14 +32,23 @@ class SetredClassifier(Preset):
 
     Parameters
     ----------
+    estimator : classifier, default=None
+        By default 1-NN, with graded confidence. The features must be numbers.
     significance : float, default=0.1
         The level of the one-sided test.
-    estimator, batch_size, pool_size, max_iter, unlabeled, random_state
-        See `SingleSelfTrainingClassifier`. The features must be numbers.
+    {batch_parameters}
+    max_iter : int, default=40
+        The most rounds. They also end when one finds no row of a class that is due.
+    {common_parameters}
+
+    Attributes
+    ----------
+    {common_attributes}
 
     References
     ----------
-    Li and Zhou (2005). SETRED: self-training with editing.
+    M. Li and Z.-H. Zhou (2005). SETRED: self-training with editing. Advances in Knowledge Discovery
+    and Data Mining (PAKDD 2005), LNCS 3518, 611-621.
 
     Examples
     --------

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from ssl_mcs.arrays import UNLABELED, Ints
+from ssl_mcs.arrays import Ints
 from ssl_mcs.learners.folds import held_out_sets
 from ssl_mcs.learners.parameters import Folds, Seed, check_parameters, generator
 from ssl_mcs.methods.labels import Marker, training_labels
@@ -42,14 +42,13 @@ class LabeledKFold(BaseCrossValidator):
         """Yield the training and test rows of each fold."""
         check_parameters(self)
         codes = training_labels(y, self.unlabeled).codes
-        labeled = np.flatnonzero(codes != UNLABELED)
-        folds = held_out_sets(codes[labeled], self.n_splits, generator(self.random_state))
+        folds = held_out_sets(codes, self.n_splits, generator(self.random_state))
         if len(folds) < self.n_splits:
             raise ValueError(
                 f"Only {len(folds)} rows can be held out; n_splits is {self.n_splits}."
             )
         for fold in folds:
-            yield np.delete(np.arange(len(codes)), labeled[fold]), labeled[fold]
+            yield np.delete(np.arange(len(codes)), fold), fold
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of folds."""

@@ -2,7 +2,6 @@
 
 import math
 import operator
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -15,12 +14,14 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import TreeClassifier
 from ssl_mcs.learners.parameters import Seed
-from ssl_mcs.methods.base import SemiSupervisedEnsemble
+from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
+from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
 
 _TEACHERS = ((1, 2), (0, 2), (0, 1))
 
 
+@documented
 class TriTrainingClassifier(SemiSupervisedEnsemble):
     """Tri-training: each of three members learns from the rows on which the other two agree.
 
@@ -34,12 +35,16 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     ----------
     estimator : classifier, default=None
         By default a decision tree.
-    unlabeled, random_state
-        See `SemiSupervisedEnsemble`, which also lists the fitted attributes.
+    {common_parameters}
+
+    Attributes
+    ----------
+    {common_attributes}
 
     References
     ----------
-    Zhou and Li (2005). Tri-training: exploiting unlabeled data using three classifiers.
+    Z.-H. Zhou and M. Li (2005). Tri-training: exploiting unlabeled data using three classifiers.
+    IEEE Transactions on Knowledge and Data Engineering 17(11), 1529-1541.
 
     Examples
     --------
@@ -60,9 +65,7 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     def combine(self, proba: Floats) -> Floats:
         return rules.vote(proba)
 
-    def _rounds(
-        self, committee: Committee, codes: Ints, rng: np.random.Generator
-    ) -> Iterator[Ints]:
+    def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
         on_labeled = committee.watch(Features(committee.features.take(labeled)))
         held, counts = np.tile(codes, (3, 1)), stratified_replicas(codes, 3, rng)
@@ -74,7 +77,7 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
             known = on_labeled().argmax(axis=2)
             new_errors = [joint_error(known[i], known[j], codes[labeled]) for i, j in _TEACHERS]
             if not any(map(operator.lt, new_errors, errors)):
-                return
+                break
             votes, has_changed = committee.predict(unlabeled), False
             for member, ((first, second), error) in enumerate(
                 zip(_TEACHERS, new_errors, strict=True)
@@ -85,6 +88,7 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
                     held[member], counts[member] = codes, 1
                     held[member, unlabeled[taken]] = votes[first, taken]
                     errors[member], sizes[member], has_changed = error, size, True
+        return "no_change"
 
 
 def joint_error(first: Ints, second: Ints, truth: Ints) -> Fraction:

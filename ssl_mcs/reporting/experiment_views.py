@@ -8,8 +8,8 @@ from ssl_mcs.experiment.results import KEYS, Experiment
 from ssl_mcs.experiment.variants import NONE
 from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
-from ssl_mcs.reporting.papers import MEASURES, load_paper
 from ssl_mcs.reporting.plotting import Plot
+from ssl_mcs.reporting.replication.papers import MEASURES, load_paper
 from ssl_mcs.reporting.tables import Bold, Table, number
 
 BOLD_NOTE = "Bold marks a Δbest more than one point above Δend: the error fell, then rose again."

@@ -10,10 +10,11 @@ from ssl_mcs.errors import InputError
 from ssl_mcs.experiment.folders import Notify, OwnedFiles, locked
 from ssl_mcs.experiment.results import Experiment, read_experiments, to_csv
 from ssl_mcs.files import REPORT, bundled_papers
-from ssl_mcs.reporting import experiment_views, findings, paper_views
+from ssl_mcs.reporting import experiment_views
 from ssl_mcs.reporting.comparison import comparisons
-from ssl_mcs.reporting.papers import load_paper, verdicts
 from ssl_mcs.reporting.plotting import Plot
+from ssl_mcs.reporting.replication import findings, paper_views
+from ssl_mcs.reporting.replication.papers import load_paper, verdicts
 from ssl_mcs.reporting.tables import Bold, Table
 
 Files = dict[str, bytes | str]

@@ -5,7 +5,7 @@ import numpy as np
 from ssl_mcs.arrays import Floats, Ints
 from ssl_mcs.learners.base import Scaling
 from ssl_mcs.learners.gaussian import GaussianClassifier
-from ssl_mcs.learners.metrics import shrunk
+from ssl_mcs.methods.auto.metrics import shrunk
 
 
 class ShrunkenDiscriminant(GaussianClassifier):

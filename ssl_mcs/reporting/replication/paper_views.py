@@ -12,8 +12,16 @@ from ssl_mcs.experiment.results import Experiment
 from ssl_mcs.reporting.cells import with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
 from ssl_mcs.reporting.experiment_views import BOLD_NOTE, stress
-from ssl_mcs.reporting.papers import AGREES, MEASURES, NOT_RUN, Paper, match, select, verdicts
 from ssl_mcs.reporting.plotting import Plot, legend, line_style, panels
+from ssl_mcs.reporting.replication.papers import (
+    AGREES,
+    MEASURES,
+    NOT_RUN,
+    Paper,
+    match,
+    select,
+    verdicts,
+)
 from ssl_mcs.reporting.tables import Table, number
 
 _VERDICT_NOTE = (

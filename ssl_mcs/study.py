@@ -1,4 +1,4 @@
-"""What a run leaves in an experiment's folder."""
+"""A study: an experiment, and then its views."""
 
 from pathlib import Path
 

@@ -7,12 +7,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ssl_mcs.datasets.cells import defuse, tidy
-from ssl_mcs.datasets.formats import PARQUET, WORKBOOK
-from ssl_mcs.datasets.table import Table
-from ssl_mcs.datasets.workbooks import open_workbook, save_workbook
 from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.files import write_atomically
+from ssl_mcs.tables.cells import defuse, tidy
+from ssl_mcs.tables.formats import PARQUET, WORKBOOK
+from ssl_mcs.tables.table import Table
+from ssl_mcs.tables.workbooks import open_workbook, save_workbook
 
 _TEXT = (".csv", ".tsv", ".txt")
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CHARACTERS = 1_048_576, 16_384, 32_767

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ssl_mcs import limits
-from ssl_mcs.datasets.cells import tidy
-from ssl_mcs.datasets.options import TableOptions
-from ssl_mcs.datasets.workbooks import formulas_in, open_workbook
 from ssl_mcs.errors import InputError, listing, unknown
+from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.tables.workbooks import formulas_in, open_workbook
 
 HEADER_WITHIN = 100
 """The header is among this many first rows."""

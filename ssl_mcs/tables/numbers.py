@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from ssl_mcs.arrays import Floats
-from ssl_mcs.datasets.table import Column
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.table import Column
 
 Readings = dict[str, Floats]
 """For each decimal mark, the value of each of a column's distinct texts, or NaN."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from ssl_mcs import limits
 from ssl_mcs.arrays import UNLABELED, Ints
-from ssl_mcs.datasets.cells import tidy
-from ssl_mcs.datasets.options import Source
-from ssl_mcs.datasets.table import Column
 from ssl_mcs.errors import InputError, unknown
+from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.table import Column
 
 DROPPED = -2
 

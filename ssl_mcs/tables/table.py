@@ -12,10 +12,10 @@ import pandas as pd
 
 from ssl_mcs import limits
 from ssl_mcs.arrays import Array, Ints
-from ssl_mcs.datasets.cells import tidy
-from ssl_mcs.datasets.formats import HEADER_WITHIN, Grid, holds, read_grid
-from ssl_mcs.datasets.options import TableOptions
 from ssl_mcs.errors import InputError, shorten, unknown
+from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.formats import HEADER_WITHIN, Grid, holds, read_grid
+from ssl_mcs.tables.options import TableOptions
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)\W*", re.IGNORECASE)
 

@@ -9,7 +9,7 @@ from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.ensemble.engine import Sample
 
 
-class Ledger:
+class TrainingSet:
     """Every (row, class) pair that any member has trained on, in order of arrival.
 
     Entries are only ever appended, so what was computed from them stays valid. A member's training

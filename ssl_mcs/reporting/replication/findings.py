@@ -6,8 +6,8 @@ import pandas as pd
 
 from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.experiment_views import tally
-from ssl_mcs.reporting.paper_views import Replication
-from ssl_mcs.reporting.papers import MEASURES, fidelity, select, verdicts
+from ssl_mcs.reporting.replication.paper_views import Replication
+from ssl_mcs.reporting.replication.papers import MEASURES, fidelity, select, verdicts
 from ssl_mcs.reporting.statistics import agreement_margin, corrected_margin
 
 CLAIM_NOTE = (

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats
-from ssl_mcs.datasets.dates import looks_like_dates, read_dates
-from ssl_mcs.datasets.numbers import Readings, choose_reading, evident_marks, read_numbers
-from ssl_mcs.datasets.options import TableOptions
-from ssl_mcs.datasets.table import Column, Table
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.dates import looks_like_dates, read_dates
+from ssl_mcs.tables.numbers import Readings, choose_reading, evident_marks, read_numbers
+from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.tables.table import Column, Table
 
 _MISSING = ["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "#n/a", "\\n"]
 _MISSING += ["?", ".", "-", "--", "–", "—"]

@@ -20,7 +20,7 @@ from ssl_mcs.experiment.results import (
 )
 from ssl_mcs.files import DATA, bundled_papers, write_atomically
 from ssl_mcs.reporting.cells import label
-from ssl_mcs.reporting.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
 
 BASELINE = DATA / "baseline" / "summary.csv"
 DRIFT = 0.3

@@ -1,0 +1,25 @@
+from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier as AutoEnsembleClassifier
+from ssl_mcs.methods.base import SemiSupervisedEnsemble as SemiSupervisedEnsemble
+from ssl_mcs.methods.by_committee import (
+    CoTrainingByCommitteeClassifier as CoTrainingByCommitteeClassifier,
+)
+from ssl_mcs.methods.capabilities import Capabilities as Capabilities
+from ssl_mcs.methods.co_forest import CoForestClassifier as CoForestClassifier
+from ssl_mcs.methods.co_svm import CoTrainingSVC as CoTrainingSVC
+from ssl_mcs.methods.co_training import CoTrainingClassifier as CoTrainingClassifier
+from ssl_mcs.methods.democratic import (
+    DemocraticCoLearningClassifier as DemocraticCoLearningClassifier,
+)
+from ssl_mcs.methods.rasco import RascoClassifier as RascoClassifier
+from ssl_mcs.methods.self_training import (
+    EnsembleSelfTrainingClassifier as EnsembleSelfTrainingClassifier,
+)
+from ssl_mcs.methods.setred import SetredClassifier as SetredClassifier
+from ssl_mcs.methods.single_self_training import (
+    SingleSelfTrainingClassifier as SingleSelfTrainingClassifier,
+)
+from ssl_mcs.methods.splitter import LabeledKFold as LabeledKFold
+from ssl_mcs.methods.tri_training import TriTrainingClassifier as TriTrainingClassifier
+from ssl_mcs.methods.two_view import TwoViewCoTrainingClassifier as TwoViewCoTrainingClassifier
+
+__version__: str

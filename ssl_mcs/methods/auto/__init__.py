@@ -1,0 +1,1 @@
+"""The automatic ensemble, and the members that it alone uses."""

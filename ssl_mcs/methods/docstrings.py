@@ -1,0 +1,79 @@
+"""The parts of a numpydoc docstring that several estimators share."""
+
+import re
+from textwrap import indent
+from typing import TypeVar
+
+_Class = TypeVar("_Class", bound=type)
+
+_FRAGMENTS = {
+    "common_parameters": """\
+unlabeled : "auto", None or a label, default="auto"
+    Missing values in `y` always mark unlabelled rows. With "auto", so does -1, except where
+    the labels are numbers and `y` has missing values. None makes -1 a class.
+random_state : int, RandomState or None, default=None
+    Seeds the method, and every member that has no seed of its own.""",
+    "common_attributes": """\
+classes_ : ndarray of shape (n_classes,)
+    The class labels, sorted.
+transduction_ : ndarray of shape (n_samples,)
+    A label for every training row: its own, its pseudo-label, or the final prediction.
+labeled_iter_ : ndarray of shape (n_samples,)
+    The round in which a row got its label: 0 if given, and -1 if it has none at the end.
+history_ : list of dict
+    For each round, its `iteration`, `n_labeled` and `n_added`. Round 0 is supervised.
+n_iter_ : int
+    The number of rounds, counting round 0.
+termination_condition_ : {"max_iter", "no_change", "all_labeled", "finished"}
+    Why the rounds ended: at their limit, because one changed nothing, because no unlabelled
+    row was left, or because the method has no further step.
+estimators_ : list of classifiers
+    The fitted members.
+named_estimators_ : Bunch
+    The fitted members that were given names.
+n_features_in_ : int
+    The number of columns seen in `fit`.
+feature_names_in_ : ndarray of shape (n_features_in_,)
+    Their names, if they all had one.""",
+    "rules": """\
+How the members' probabilities are combined: "mean", "vote", "product", "min", "max" or
+"median".""",
+    "didaci_roli_parameters": """\
+estimators : classifier, or list of classifiers or (name, classifier) pairs, default=None
+    The members: by default 1-NN, 3-NN and 5-NN, so features should share a scale. A single
+    classifier is copied for each view, or five times with `bootstrap`.
+rule : {"mean", "vote", "product", "min", "max", "median"}, default="mean"
+    How the members' probabilities are combined.
+bootstrap : bool, default=False
+    Fit each member to a stratified bootstrap replica of the labelled rows.
+views : list, default=None
+    For each member, its columns: positions, names, a mask or a slice, or None for all.
+alpha : int, default=None
+    The rows labelled in a round, for each member. The default is at least 4, and uses up the
+    unlabelled rows in about 20 rounds.
+beta : int, default=4
+    The size of the pool, in multiples of the rows labelled in a round.
+round_share : float, default=None
+    Stop after this share of the rounds that would use up the unlabelled rows.
+max_iter : int, default=None
+    Stop after this many rounds: by default 40, or none if `alpha` is given. 0 gives the
+    supervised ensemble.""",
+    "batch_parameters": """\
+batch_size : int, default=None
+    The rows labelled in a round, and at least the number of classes. The default labels half
+    of the unlabelled rows in `max_iter` rounds.
+pool_size : int, default=None
+    The size of the random pool: by default four times the rows labelled in a round.""",
+}
+
+
+def documented(estimator: _Class) -> _Class:
+    """Replace each line ``{name}`` of a class's docstring with the fragment of that name."""
+    if estimator.__doc__:  # python -OO strips it
+        estimator.__doc__ = re.sub(
+            r"^( *)\{(\w+)\}$",
+            lambda line: indent(_FRAGMENTS[line[2]], line[1]),
+            estimator.__doc__,
+            flags=re.MULTILINE,
+        )
+    return estimator

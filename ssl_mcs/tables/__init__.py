@@ -1,0 +1,1 @@
+"""Tables as people save them: files in and out, and the kinds of column."""

@@ -1,15 +1,18 @@
-"""Run the benchmarks named on the command line, or all of them, and print Markdown tables."""
+"""Run the suites named on the command line, or all, and write the manual's tables from the figures.
 
-import os
+``SUITE:a,b`` passes arguments to a suite, and ``tables`` measures nothing.
+"""
+
 import sys
-from importlib import import_module
+
+from benchmarks import figures
 
 SUITES = ["loop", "genetic", "auto", "peers", "estimators", "commands", "scaling"]
 
-# Before NumPy loads: everything is timed on one thread.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SUITES:
-        suite, _, only = name.partition(":")
-        import_module(f"benchmarks.{suite}").main(*filter(None, only.split(",")))
+    for request in sys.argv[1:] or SUITES:
+        name, _, arguments = request.partition(":")
+        if name != "tables":
+            figures.record(name, *filter(None, arguments.split(",")))
+    for page, text in figures.pages().items():
+        page.write_text(text, "utf-8")

@@ -97,3 +97,10 @@ def test_encoding_learns_from_training_rows_alone():
     X, origins = one_column([5, 6, 7, 8], [0] * 4, is_categorical=True).encode(train)
     assert_array_equal(X, np.eye(4)[:, :3])
     assert_array_equal(origins, [0, 0, 0])
+
+
+def test_a_fixed_test_set_leaves_only_the_labelled_rows_to_chance():
+    dataset = load_bundled(Source(name="bcw"))
+    first, second = (draw_split(dataset, 0.3, 0.05, seed, test_seed=7) for seed in (0, 1))
+    assert first.test.tolist() == second.test.tolist()
+    assert len(np.intersect1d(first.labelled, second.labelled)) < 8

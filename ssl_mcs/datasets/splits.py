@@ -22,11 +22,13 @@ class Split(NamedTuple):
     test: Ints
 
 
-def draw_split(dataset: Dataset, test: Amount | None, labelled: Amount, seed: int) -> Split:
+def draw_split(
+    dataset: Dataset, test: Amount | None, labelled: Amount, seed: int, test_seed: int | None = None
+) -> Split:
     """Draw a split, with the data set's own test rows if `test` is None.
 
     Rows that have no label always train and are never scored. With one seed, the test rows are the
-    same whatever is `labelled`.
+    same whatever is `labelled`. With a `test_seed`, that alone decides them.
     """
     rng, codes = np.random.default_rng(seed), dataset.codes
     known = rng.permutation(np.flatnonzero(codes != UNLABELED))
@@ -36,7 +38,11 @@ def draw_split(dataset: Dataset, test: Amount | None, labelled: Amount, seed: in
     elif _count(test, len(known), "test") == len(known):
         raise InputError("test takes every labelled row, and leaves none to train on.")
     else:
-        train = _stratified_head(known, codes, len(known) - _count(test, len(known), "test"))
+        order = known
+        if test_seed is not None:
+            order = np.random.default_rng(test_seed).permutation(np.sort(known))
+        train = _stratified_head(order, codes, len(known) - _count(test, len(known), "test"))
+        train = train if test_seed is None else known[np.isin(known, train)]
     test_rows = np.setdiff1d(known, train)
     if not len(test_rows):
         raise InputError("no labelled row is left to test on. Label more rows or test on more.")

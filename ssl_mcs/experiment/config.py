@@ -61,6 +61,7 @@ class SplitSettings(Section):
     test: Amount | None = None
     column: str | None = None
     labelled: Annotated[list[Amount], *Some] | None = None
+    fixed: Annotated[bool, Field(strict=True)] | None = None
 
     def overridden(self, own: "SplitSettings | None") -> "SplitSettings":
         """Return these settings, with those that a data set gives in their place."""
@@ -91,6 +92,7 @@ class Config(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
     description: str = ""
     paper: str | None = None
+    reading: Label | None = None
     dataset: Annotated[list[Annotated[DatasetEntry, BeforeValidator(_named)]], *Some]
     split: SplitSettings = SplitSettings()
     repeats: Annotated[int, Field(ge=1, strict=True)] = 10

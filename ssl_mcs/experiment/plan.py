@@ -82,6 +82,7 @@ def make_plan(config: Config, document: Document) -> Plan:
                         repeat,
                         variant.spec,
                         variant.rules,
+                        has_fixed_test=bool(settings.fixed),
                     )
                     for repeat in range(config.repeats)
                 ]
@@ -139,6 +140,7 @@ def _amounts(
         "classes": len(dataset.classes),
         "train": len(split.train),
         "test": len(split.test),
+        "fixed_test": test is None or bool(settings.fixed),
     }
     return test, amounts
 

@@ -29,6 +29,7 @@ class Task(NamedTuple):
     spec: Spec
     rules: tuple[str, ...]
     all_labels: bool = False
+    has_fixed_test: bool = False
 
 
 def digest(content: Any) -> str:
@@ -58,7 +59,8 @@ def run_task(task: Task, dataset: Dataset) -> Result:
     from ssl_mcs.ensemble.rules import RULES
 
     seed = derive_seed(task.seed, task.repeat, "split")
-    train, labelled, test = draw_split(dataset, task.test, task.labelled, seed)
+    test_seed = derive_seed(task.seed, 0, "test") if task.has_fixed_test else None
+    train, labelled, test = draw_split(dataset, task.test, task.labelled, seed, test_seed)
     X, origins = dataset.encode(train)
     truth, is_given = dataset.codes[train], np.isin(train, labelled)
     model = make_method(task.spec, dataset, origins, derive_seed(task.seed, task.repeat, "method"))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from ssl_mcs.schema import Section
 
-Kind = Literal["numeric", "categorical", "boolean", "date", "date-dmy", "date-mdy"]
+Kind = Literal["numeric", "categorical", "boolean", "date", "date-dmy", "date-mdy", "text"]
 
 
 class TableOptions(Section):
@@ -17,6 +17,7 @@ class TableOptions(Section):
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
+    text_model: str | None = None
 
 
 class Source(TableOptions):

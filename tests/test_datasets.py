@@ -13,6 +13,7 @@ from ssl_mcs.datasets.loading import load_bundled
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment.config import read_config
 from ssl_mcs.experiment.plan import make_plan
+from ssl_mcs.tables.columns import Feature
 from ssl_mcs.tables.options import Source
 
 UCI_FINGERPRINTS = {
@@ -27,10 +28,9 @@ UCI_FINGERPRINTS = {
 
 
 def one_column(values, codes, is_categorical=False):
-    values = np.array(values, float)[:, None]
-    return Dataset(
-        values, ["x"], np.array([is_categorical]), np.array(codes), list("abc"), None, True
-    )
+    kind, levels = ("categorical", tuple("abcdefghi")) if is_categorical else ("numeric", ())
+    feature = Feature("x", kind, np.array(values, float), levels)
+    return Dataset([feature], np.array(codes), list("abc"), standardise=True)
 
 
 @pytest.mark.parametrize("name", UCI_FINGERPRINTS)

@@ -159,7 +159,8 @@ def test_hidden_labels_and_test_rows_never_reach_a_method(run, monkeypatch, meth
     for _ in range(2):
         seen.append([])
         run_task(task, dataset)
-        dataset.values[split.test] *= -7
+        for feature in dataset.features:
+            feature.values[split.test] *= -7
         dataset.codes[np.setdiff1d(np.arange(150), split.labelled)] = 0
     assert len(seen[0]) > 1
     assert seen[0] == seen[1]

@@ -42,8 +42,8 @@ def load_bundled(source: Source, split_column: str | None = None) -> Dataset:
         raise InputError(f"gaussian is generated, so {listing(sorted(extra))} cannot apply.")
     X, codes = draw_gaussian()
     names = [f"x{column + 1}" for column in range(X.shape[1])]
-    is_categorical = np.zeros(len(names), bool)
-    return Dataset(X, names, is_categorical, codes, ["1", "2"], None, bool(source.standardise))
+    features = [Feature(name, "numeric", values) for name, values in zip(names, X.T, strict=True)]
+    return Dataset(features, codes, ["1", "2"], standardise=bool(source.standardise))
 
 
 def load_file(
@@ -54,13 +54,15 @@ def load_file(
         table = read_table(path, source)
         if is_bundled and _OWN_SPLIT in table.columns:
             split_column = split_column or _OWN_SPLIT
-        standardise = not is_bundled if source.standardise is None else source.standardise
-        return _assemble(table, source, split_column, standardise)
+        if is_bundled and source.standardise is None:
+            source = source.model_copy(update={"standardise": False})
+        return load_table(table, source, split_column)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _assemble(table: Table, source: Source, split_column: str | None, standardise: bool) -> Loaded:
+def load_table(table: Table, source: Source, split_column: str | None = None) -> Loaded:
+    """Make a data set of a table that has been read, from a file or from a data frame."""
     target = table.find(source.target)
     split_column = None if split_column is None else table.find(split_column)
     is_exact = any(
@@ -73,17 +75,16 @@ def _assemble(table: Table, source: Source, split_column: str | None, standardis
     features = read_features(table, names, source) + [Feature(name, "ignored") for name in ignored]
     used = [feature for feature in features if feature.values is not None]
     if not used:
-        reasons = listing(f"{name} ({kind})" for name, kind, _ in features)
+        reasons = listing(f"{feature.name} ({feature.kind})" for feature in features)
         raise InputError(f"has no column to learn from. Left out: {reasons}.")
     kept = codes != DROPPED
     dataset = Dataset(
-        np.column_stack([feature.values[kept] for feature in used if feature.values is not None]),
-        [feature.name for feature in used],
-        np.array([feature.kind == "categorical" for feature in used]),
+        [feature.take(kept) for feature in used],
         codes[kept],
         classes,
         None if split_column is None else _test_rows(table.columns[split_column], codes)[kept],
-        standardise,
+        source.standardise is not False,
+        source.text_model if any(feature.kind == "text" for feature in used) else None,
     )
     return Loaded(dataset, table, features)
 

@@ -22,7 +22,7 @@ _VERDICTS = {
 def describe_columns(features: list[Feature]) -> list[str]:
     """Say which columns are used, and how, and which are left out, and why."""
     groups: dict[str, list[str]] = {}
-    for name, kind, values in features:
+    for name, kind, values, *_ in features:
         n_gaps = 0 if values is None else int(np.isnan(values).sum())
         heading = f"Left out ({kind})" if values is None else f"Used as {kind}"
         groups.setdefault(heading, []).append(f"{name} ({n_gaps:,} missing)" if n_gaps else name)

@@ -1,125 +1,176 @@
-"""What each column of a table holds, and its values as numbers."""
+"""A table's columns as typed features, for a first table and for later ones like it."""
 
-import re
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from ssl_mcs.arrays import Array, Floats
+from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.dates import looks_like_dates, read_dates
-from ssl_mcs.tables.numbers import Readings, choose_reading, evident_marks, read_numbers
+from ssl_mcs.tables.dates import choose_order, read_dates
+from ssl_mcs.tables.kinds import BOOLEANS, infer_kind, numbers_identify
+from ssl_mcs.tables.numbers import Readings, choose_mark, evident_marks, read_numbers
 from ssl_mcs.tables.options import TableOptions
 from ssl_mcs.tables.table import Column, Table
 
 _MISSING = ["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "#n/a", "\\n"]
 _MISSING += ["?", ".", "-", "--", "–", "—"]
-_BOOLEANS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "t": 1, "f": 0}
-_KEY_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$)|^(key|index|idx|row|serial|no|nr|#)\.?$|^unnamed)"
-    r"|[a-z](Id|ID)$|^column \d+$"
-)
-_NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(no|nr|num|number|#)\.?$)|[a-z](No|Nr|Num|Number)$")
-_FEW = 20
+
+
+class Notation(NamedTuple):
+    """How a column was written, so that a later one is read alike. "" is for what is unknown."""
+
+    decimal: str = ""
+    unit: str | None = None
+    date_order: str = ""
+    allows_strays: bool = False
+    """True if the user gave the kind, which makes a gap of any cell that does not fit it."""
 
 
 class Feature(NamedTuple):
-    """A column as numbers: NaN where it is missing, and a code for a category.
+    """A column as numbers, with NaN for a gap.
 
-    A column that is left out has no values, and its kind is the reason.
+    A date is a count of days. A category or a text is a position in `levels`. A column that is
+    left out has no values, and its kind is the reason.
     """
 
     name: str
     kind: str
     values: Floats | None = None
+    levels: tuple[str, ...] = ()
+    notation: Notation = Notation()
+
+    def take(self, rows: Array) -> Self:
+        """Return the feature for some of its rows."""
+        return self if self.values is None else self._replace(values=self.values[rows])
+
+    @property
+    def numbers(self) -> Floats:
+        """The values of a column that is not left out."""
+        assert self.values is not None
+        return self.values
+
+    @property
+    def positions(self) -> Ints:
+        """Each row's position in `levels`, with a gap after the last of them."""
+        return np.nan_to_num(self.numbers, nan=len(self.levels)).astype(np.intp)
 
 
 def read_features(table: Table, names: list[str], options: TableOptions) -> list[Feature]:
     """Read these columns, each as the kind that the options give or that its cells show."""
     given = {table.find(name): kind for name, kind in options.columns.items()}
-    readings = {name: read_numbers(table.columns[name]) for name in names}
-    numeric = [r for r in readings.values() if np.mean(_is_number(r)) >= 0.5]
-    likely = evident_marks(numeric)
+    columns = [table.columns[name] for name in names]
+    return read_columns(columns, given, options.decimal, table.grid.delimiter)
+
+
+def read_like(table: Table, earlier: Sequence[Feature], options: TableOptions) -> list[Feature]:
+    """Read the columns that an earlier table used, as the same kinds and in the same order."""
+    pairs = [(table.columns[table.find(f.name)], f) for f in earlier if f.values is not None]
+    return read_columns_like(pairs, options.decimal, table.grid.delimiter)
+
+
+def read_columns(
+    columns: list[Column],
+    given: Mapping[str, str],
+    decimal: str | None,
+    delimiter: str | None = None,
+) -> list[Feature]:
+    """Read each column as its `given` kind, or else as the one that its cells show."""
+    readings = {column.name: read_numbers(column) for column in columns}
+    reader = _Reader(readings, decimal, delimiter)
     features = []
-    for name in names:
-        column = table.columns[name]
-        is_present = ~column.texts.str.lower().isin(_MISSING).to_numpy()
-        kind: str = given.get(name) or _infer_kind(column, readings[name], is_present)
-        if kind == "numeric" and options.decimal:
-            values = readings[name][options.decimal]
-        elif kind == "numeric":
-            values = choose_reading(column, readings[name], likely, table.grid.delimiter)
-        elif kind.startswith("date"):
-            values, kind = read_dates(column, kind), "date"
-        elif kind == "boolean":
-            values = column.texts.str.lower().map(_BOOLEANS).to_numpy(float)
-        else:
-            # "None" or "NA" may well be a category, and one of its own serves a gap too.
-            values = np.where(column.texts == "", np.nan, np.arange(len(column.texts)))
-        feature = Feature(name, kind, values[column.which])
-        if name in given and is_present.any() and np.isnan(values).all():
+    for column in columns:
+        name, is_present = column.name, _is_present(column.texts)
+        kind = given.get(name) or infer_kind(column, readings[name].is_number, is_present)
+        if kind == "identifier":
+            features.append(Feature(name, kind))
+            continue
+        kind, _, date_order = kind.partition("-")
+        notation = Notation(date_order=date_order, allows_strays=name in given)
+        feature = reader.read(column, kind, notation)
+        if name in given and is_present.any() and np.isnan(feature.numbers).all():
             raise InputError(f"{column.cite(is_present)}, and no {kind} value at all.")
-        if name not in given and kind != "categorical":
-            _refuse_strays(column, kind, is_present & np.isnan(values))
-        reason = None if name in given else _reason_to_leave_out(feature)
-        features.append(Feature(name, reason) if reason else feature)
+        features.append(feature if name in given else unless_useless(feature))
     return features
 
 
-def _is_number(readings: Readings) -> Array:
-    is_number: Array = ~np.isnan(readings["."]) | ~np.isnan(readings[","])
-    return is_number
+def read_columns_like(
+    pairs: list[tuple[Column, Feature]], decimal: str | None, delimiter: str | None = None
+) -> list[Feature]:
+    """Read each column as an earlier feature was read.
+
+    Where these columns do not show their decimal mark or their order of day and month, the
+    earlier ones hold.
+    """
+    readings = {c.name: read_numbers(c, f.notation.unit) for c, f in pairs if f.kind == "numeric"}
+    reader = _Reader(readings, decimal, delimiter)
+    return [reader.read(c, f.kind, f.notation)._replace(name=f.name) for c, f in pairs]
 
 
-def _infer_kind(column: Column, readings: Readings, is_present: Array) -> str:
-    counts = column.counts * is_present
-
-    def is_the_rule(fits: Array) -> bool:
-        """Tell whether the cells that don't fit are slips, and not further categories."""
-        others = is_present & ~fits
-        n_fitting, n_others = counts[fits].sum(), counts[others].sum()
-        has_many_values = fits.sum() > max(10, 2 * others.sum())
-        return bool(n_fitting > 4 * n_others or n_fitting > n_others == 1 or has_many_values)
-
-    if is_the_rule(_is_number(readings)):
-        is_code = column.texts.str.fullmatch("0[0-9]+").any() and _KEY_NAME.search(column.name)
-        return "categorical" if is_code else "numeric"
-    if is_the_rule(looks_like_dates(column.texts)):
-        return "date"
-    words = column.texts[is_present].str.lower()
-    is_boolean = words.isin(_BOOLEANS).all() and words.map(_BOOLEANS).nunique() == 2
-    return "boolean" if is_boolean and words.nunique() == 2 else "categorical"
+def unless_useless(feature: Feature) -> Feature:
+    """Return the feature, or why it is left out."""
+    if np.isnan(feature.numbers).all():
+        return Feature(feature.name, "empty")
+    if feature.kind == "numeric" and not feature.notation.unit:
+        is_identifier = numbers_identify(feature.name, feature.numbers)
+        return Feature(feature.name, "identifier") if is_identifier else feature
+    return feature
 
 
-def _refuse_strays(column: Column, kind: str, is_stray: Array) -> None:
+def join(first: Feature, second: Feature) -> Feature:
+    """Return the rows of one feature, and then those of a later table's like it."""
+    if first.kind not in ("categorical", "text"):
+        return first._replace(values=np.concatenate([first.numbers, second.numbers]))
+    places, levels = pd.factorize(np.array([*first.levels, *second.levels], object))
+    later = np.append(places[len(first.levels) :], np.nan)[second.positions]
+    return first._replace(values=np.concatenate([first.numbers, later]), levels=tuple(levels))
+
+
+class _Reader:
+    """Reads a table's columns, whose numbers all bear on which decimal mark it has."""
+
+    def __init__(
+        self, readings: dict[str, Readings], decimal: str | None, delimiter: str | None
+    ) -> None:
+        self._readings, self._decimal, self._delimiter = readings, decimal, delimiter
+        self._marks = evident_marks(r for r in readings.values() if r.is_number.mean() >= 0.5)
+
+    def read(self, column: Column, kind: str, notation: Notation) -> Feature:
+        if kind in ("categorical", "text"):
+            # "None" or "NA" may well be a category.
+            values = np.where(column.texts == "", np.nan, np.arange(len(column.texts)))
+            levels = tuple(column.texts.tolist())
+            return Feature(column.name, kind, values[column.which], levels, notation)
+        if kind == "numeric":
+            readings = self._readings[column.name]
+            likely = self._marks or set(notation.decimal)
+            mark = self._decimal or choose_mark(column, readings, likely, self._delimiter)
+            values = readings.by_mark[mark or "."]
+            notation = notation._replace(decimal=mark, unit=readings.unit)
+        elif kind == "date":
+            if not (notation.allows_strays and notation.date_order):
+                notation = notation._replace(date_order=choose_order(column, notation.date_order))
+            values = read_dates(column, notation.date_order)
+        else:
+            words = column.texts.str.lower()
+            values = words.map(BOOLEANS | {"1": 1, "0": 0}).to_numpy(float, na_value=np.nan)
+        if not notation.allows_strays:
+            _refuse_strays(column, f"{kind} in {notation.unit}" if notation.unit else kind, values)
+        return Feature(column.name, kind, values[column.which], (), notation)
+
+
+def _is_present(texts: pd.Series) -> Array:
+    is_present: Array = ~texts.str.lower().isin(_MISSING).to_numpy()
+    return is_present
+
+
+def _refuse_strays(column: Column, kind: str, values: Floats) -> None:
+    is_stray = np.isnan(values)
+    is_stray[is_stray] = _is_present(column.texts[is_stray])
     if is_stray.any():
         raise InputError(
             f"{column.cite(is_stray)}, but is otherwise {kind}. Mend that cell, ignore the column, "
-            f"or give its kind: {kind} treats such cells as missing; categorical keeps them."
+            f"or give its kind: {kind.split()[0]} treats such cells as missing; categorical keeps "
+            "them."
         )
-
-
-def _reason_to_leave_out(feature: Feature) -> str | None:
-    assert feature.values is not None
-    values = feature.values[~np.isnan(feature.values)]
-    if not len(values):
-        return "empty"
-    n_distinct = len(np.unique(values))
-    if feature.kind == "categorical":
-        is_scattered = n_distinct == len(values) > 2 or n_distinct > max(_FEW, len(values) / 2)
-        return "identifier or free text" if is_scattered else None
-    if feature.kind != "numeric" or (values % 1).any() or n_distinct <= 2:
-        return None
-    steps, is_long = np.diff(values), len(values) >= _FEW
-    is_sorted = (steps >= 0).all() or (steps <= 0).all()
-    is_dense = np.ptp(values) < 1.5 * len(values)
-    is_distinct = n_distinct > 0.9 * len(values)
-    signs = [
-        _KEY_NAME.search(feature.name) and n_distinct > min(_FEW, len(values) / 2),
-        is_distinct and _NUMBER_NAME.search(feature.name),
-        is_distinct and is_sorted and is_dense,
-        is_distinct and is_long and (is_sorted or is_dense),
-        # Files that were joined count their rows from the start again.
-        is_long and np.mean(steps == 1) > 0.9,
-    ]
-    return "identifier" if any(signs) else None

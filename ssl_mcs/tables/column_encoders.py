@@ -1,0 +1,124 @@
+"""For each kind of column, an encoder that is fitted as it is made."""
+
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.learners.outliers import tame_reach
+from ssl_mcs.tables.columns import Feature
+from ssl_mcs.tables.text_vectors import TextVectors, unit_rows
+
+_MOST_INDICATORS, _MOST_COMPONENTS = 50, 100
+_FURTHEST = 1e30
+_EPOCH_WEEKDAY = 3  # 1 January 1970 was a Thursday
+
+
+class ColumnEncoder(Protocol):
+    """Turns one feature into columns of numbers, whose names end in `suffixes`."""
+
+    suffixes: list[str]
+
+    def __call__(self, feature: Feature) -> Array: ...
+
+
+class Quantity:
+    """A number, with the median in its gaps, and a flag for them if the fitted rows had any."""
+
+    def __init__(self, feature: Feature, standardise: bool) -> None:
+        known = feature.numbers[~np.isnan(feature.numbers)]
+        self._is_empty = not len(known)
+        self._has_gaps = 0 < len(known) < len(feature.numbers)
+        self.suffixes = ["", "_missing"] if self._has_gaps else [""]
+        self._median = float(np.median(known)) if len(known) else 0.0
+        self._scaling = None
+        if standardise and len(known):
+            offsets = known - self._median
+            self._reach = tame_reach(np.abs(offsets))
+            offsets = offsets.clip(-self._reach, self._reach)
+            # Squares of very small or large numbers would leave floating point's range.
+            size = np.abs(offsets).max()
+            self._scaling = offsets.mean(), (offsets / size).std() * size if size else np.inf
+
+    def __call__(self, feature: Feature) -> Floats:
+        is_gap = np.isnan(feature.numbers)
+        values = np.where(is_gap | self._is_empty, self._median, feature.numbers)
+        if self._scaling:
+            offsets = (values - self._median).clip(-self._reach, self._reach)
+            with np.errstate(over="ignore"):
+                values = ((offsets - self._scaling[0]) / self._scaling[1]).clip(
+                    -_FURTHEST, _FURTHEST
+                )
+        return np.column_stack([values, is_gap]) if self._has_gaps else values[:, None]
+
+
+class Date:
+    """A date as a count of days, with its weekday and its time of day if those vary."""
+
+    def __init__(self, feature: Feature, standardise: bool) -> None:
+        self._parts = {
+            name: Quantity(part, standardise)
+            for name, part in _date_parts(feature).items()
+            if not name or pd.Series(part.numbers).nunique() > 1
+        }
+        self.suffixes = [*self._parts[""].suffixes, *filter(None, self._parts)]
+
+    def __call__(self, feature: Feature) -> Floats:
+        parts = _date_parts(feature)
+        days, *others = (encode(parts[name]) for name, encode in self._parts.items())
+        return np.column_stack([days, *(other[:, 0] for other in others)])
+
+
+class Indicators:
+    """A column for each category, a gap included. One column tells two categories apart."""
+
+    def __init__(self, categories: list[str]) -> None:
+        self._categories = pd.Index(categories[:1] if len(categories) == 2 else categories)
+        self.suffixes = [f"_{category or 'missing'}" for category in self._categories]
+
+    def __call__(self, feature: Feature) -> Array:
+        places = self._categories.get_indexer([*feature.levels, ""])[feature.positions]
+        is_it: Array = places[:, None] == np.arange(len(self._categories))
+        return is_it
+
+
+class Vectors:
+    """A text, or one of many categories, as a vector of length one."""
+
+    def __init__(self, feature: Feature, width: int, model: str | None) -> None:
+        texts, counts = _by_frequency(feature)
+        self._vectors = TextVectors(texts, counts, width, model)
+        self.suffixes = [f"_{place}" for place in range(self._vectors.width)]
+
+    def __call__(self, feature: Feature) -> Floats:
+        used, which = np.unique(feature.positions, return_inverse=True)
+        texts = np.array([*feature.levels, ""], object)[used].tolist()
+        return unit_rows(self._vectors(texts))[which]
+
+
+def fit_encoder(feature: Feature, room: int, standardise: bool, model: str | None) -> ColumnEncoder:
+    """Return the fitted encoder for a feature. Categories and texts get at most `room` columns."""
+    if feature.kind == "date":
+        return Date(feature, standardise)
+    if feature.kind == "text":
+        return Vectors(feature, min(room, _MOST_COMPONENTS), model)
+    if feature.kind != "categorical":
+        return Quantity(feature, standardise)
+    categories = _by_frequency(feature)[0]
+    if len(categories) <= min(room, _MOST_INDICATORS):
+        return Indicators(categories)
+    return Vectors(feature, min(room, _MOST_COMPONENTS), None)
+
+
+def _by_frequency(feature: Feature) -> tuple[list[str], Ints]:
+    """Return the levels that occur, with "" for a gap, and their counts, the commonest first."""
+    used, first_rows, counts = np.unique(feature.positions, return_index=True, return_counts=True)
+    order = np.lexsort((first_rows, -counts))
+    return np.array([*feature.levels, ""], object)[used[order]].tolist(), counts[order]
+
+
+def _date_parts(feature: Feature) -> dict[str, Feature]:
+    days, fraction = np.divmod(feature.numbers, 1)
+    parts = {"_weekday": (days + _EPOCH_WEEKDAY) % 7, "_hour": (24 * fraction).round(6)}
+    return {"": feature} | {name: feature._replace(values=v) for name, v in parts.items()}

@@ -21,7 +21,7 @@ def run_experiment(
         owned = OwnedFiles(folder, "run")
         owned.check(["summary.csv", "curves.csv", MANIFEST])
         results, failures = run_plan(plan, folder, executor, notify, fresh=fresh)
-        experiment, curves = summarise(plan, results)
+        experiment, curves = summarise(plan, results, folder)
         table = results_table(experiment)
         files = table.files("table") | {"curves.csv": to_csv(curves)}
         for stem, plot in plots(experiment).items():

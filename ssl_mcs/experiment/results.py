@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.folders import Notify, locked
+from ssl_mcs.experiment.folders import Notify
 from ssl_mcs.tables.cells import defuse, restore
 
 KEYS = ["dataset", "ensemble", "method", "rule", "labelled"]
@@ -29,10 +29,16 @@ class Experiment:
     summary: pd.DataFrame
     runs: pd.DataFrame
     mean_curves: pd.DataFrame
+    folder: Path
 
     @property
     def name(self) -> str:
         return str(self.manifest["config"]["name"])
+
+    @property
+    def title(self) -> str:
+        """The name of its folder, which tells a copy from the original."""
+        return self.folder.resolve().name
 
     @property
     def paper(self) -> str | None:
@@ -72,17 +78,17 @@ def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
 def read_experiments(root: Path, notify: Notify) -> list[Experiment]:
     """Read every finished experiment in a folder and in those directly under it."""
     experiments = []
-    for folder in [root, *sorted(root.glob("*/"))]:
+    for folder in [root, *sorted(root.glob("[!.]*/"))]:
         if (folder / MANIFEST).exists() and (folder / "summary.csv").exists():
-            with locked(folder, notify):
-                experiments.append(read_experiment(folder))
+            experiments.append(read_experiment(folder))
         elif (folder / RECORDS).is_dir():
             notify(f"{folder} is unfinished, and is left out. Run it again to complete it.")
     return experiments
 
 
 def read_experiment(folder: Path) -> Experiment:
-    """Read the stored results in a folder."""
+    """Read the stored results in a folder. It takes no lock, so the folder may be read-only."""
+    written = (folder / MANIFEST).stat().st_mtime_ns
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = manifest.pop("format")
@@ -93,9 +99,13 @@ def read_experiment(folder: Path) -> Experiment:
         raise InputError(f"{folder / MANIFEST} is damaged. Run the experiment again.") from None
     if version != FORMAT:
         raise InputError(f"{folder} has results of format {version}. Upgrade ssl-mcs to read them.")
-    return Experiment(
+    experiment = Experiment(
         manifest,
         read_csv(folder / "summary.csv", [*ERRORS, *SPREADS]),
         read_csv(folder / "runs.csv", ERRORS),
         read_csv(folder / "mean_curves.csv", ["error", "error_sd"]),
+        folder,
     )
+    # A run may have replaced the files meanwhile.
+    is_current = (folder / MANIFEST).stat().st_mtime_ns == written
+    return experiment if is_current else read_experiment(folder)

@@ -1,5 +1,6 @@
 """From the records of a plan to its tables."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ _OTHERS = [f"{measure}_{stage}" for measure in MEASURES[1:] for stage in ("start
 _OTHERS += ["pseudo_label_error", "all_labels_error", "agreement"]
 
 
-def summarise(plan: Plan, results: dict[str, Result]) -> tuple[Experiment, pd.DataFrame]:
+def summarise(
+    plan: Plan, results: dict[str, Result], folder: Path
+) -> tuple[Experiment, pd.DataFrame]:
     """Return the experiment and every curve. A cell that lacks any of its tasks is left out."""
     runs, summary, mean_curves, curves, incomplete = [], [], [], [], []
     versions: dict[str, str] = {}
@@ -60,6 +63,7 @@ def summarise(plan: Plan, results: dict[str, Result]) -> tuple[Experiment, pd.Da
         ),
         pd.DataFrame(runs, columns=[*KEYS, "repeat", *ERRORS, *_OTHERS]),
         pd.DataFrame(mean_curves, columns=[*KEYS, "iteration", "error", "error_sd"]),
+        folder,
     )
     return experiment, pd.DataFrame(curves, columns=[*KEYS, "repeat", "iteration", "error"])
 

@@ -10,7 +10,7 @@ from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.replication.papers import MEASURES, load_paper
-from ssl_mcs.reporting.tables import Bold, Table, number
+from ssl_mcs.reporting.tables import Bold, Table, interval, number
 
 BOLD_NOTE = "Bold marks a Δbest more than one point above Δend: the error fell, then rose again."
 _NOTE = (
@@ -45,7 +45,7 @@ def results_table(experiment: Experiment) -> Table:
         figures = [
             number(cell["start"]),
             number(cell["delta_best"]),
-            number(cell["delta_end"], cell["gain_margin"]),
+            interval(cell["delta_end"], cell["gain_margin"]),
         ]
         figures = stress(figures, cell["delta_best"], cell["delta_end"])
         rows.append(

@@ -4,12 +4,14 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
+from textwrap import wrap
 
 import pandas as pd
 from tabulate import tabulate
 
 from ssl_mcs.experiment.results import to_csv
 
+_LINE = 100
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -41,13 +43,22 @@ class Bold(str):
 
 @dataclass
 class Table:
-    """The first `n_labels` columns name a row, and the others hold figures."""
+    """The first `n_labels` columns name a row, and the others hold figures.
+
+    `bold` says what a `Bold` cell is. Each format adds that to the note, with its own mark.
+    """
 
     title: str
     header: list[str]
     rows: list[list[str]]
     n_labels: int
     note: str = ""
+    bold: str = "the best figure"
+
+    def legend(self, mark: str = "Bold") -> str:
+        """Return the note, with the meaning of the mark if any cell has it."""
+        is_used = any(isinstance(cell, Bold) and cell for row in self.rows for cell in row)
+        return f"{self.note} {mark} marks {self.bold}.".lstrip() if is_used else self.note
 
     def sparse_rows(self) -> list[list[str]]:
         """Return the rows without the leading labels that repeat the row above."""
@@ -71,13 +82,16 @@ class Table:
     def text(self) -> str:
         """Lay the table out for a terminal, with a star for bold."""
         rows = [[c + "*" * isinstance(c, Bold) for c in row] for row in self.sparse_rows()]
-        return f"{self.title}\n{self._tabulate(self.header, rows, 'simple')}\n"
+        body = self._tabulate(self.header, rows, "simple")
+        return "\n".join([self.title, body, *wrap(self.legend("*"), _LINE), ""])
 
     def markdown(self) -> str:
         rows = [list(map(_markdown, row)) for row in self.sparse_rows()]
         body = self._tabulate(list(map(_markdown, self.header)), rows, "pipe")
         return (
-            "\n\n".join(filter(None, [f"### {_markdown(self.title)}", body, _markdown(self.note)]))
+            "\n\n".join(
+                filter(None, [f"### {_markdown(self.title)}", body, _markdown(self.legend())])
+            )
             + "\n"
         )
 
@@ -91,7 +105,7 @@ class Table:
         columns = "l" * self.n_labels + "r" * (len(self.header) - self.n_labels)
         lines = [rf"\begin{{longtable}}{{{columns}}}", rf"\caption*{{{_latex(self.title)}}} \\"]
         lines += [r"\hline", head, r"\hline\endhead", *body, r"\hline", r"\end{longtable}"]
-        return _LATEX_PAGE % "\n".join([*lines, _latex(self.note)])
+        return _LATEX_PAGE % "\n".join([*lines, _latex(self.legend())])
 
     def _tabulate(self, header: list[str], rows: list[list[str]], style: str) -> str:
         alignment = ["left"] * self.n_labels + ["right"] * (len(header) - self.n_labels)
@@ -100,11 +114,18 @@ class Table:
         )
 
 
-def number(value: float, margin: float = math.nan, decimals: int = 2) -> str:
-    """Write a figure, with the half-width of its interval if it has one."""
+def number(value: float, sd: float = math.nan, decimals: int = 2) -> str:
+    """Write a figure. What follows ± is always a standard deviation over the runs."""
     if math.isnan(value):
         return ""
-    return f"{value:z.{decimals}f}" + ("" if math.isnan(margin) else f" ± {margin:.{decimals}f}")
+    return f"{value:z.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
+
+
+def interval(value: float, margin: float) -> str:
+    """Write a figure with the interval of that half-width, which is always [low, high]."""
+    if math.isnan(value + margin):
+        return number(value)
+    return f"{number(value)} [{number(value - margin)}, {number(value + margin)}]"
 
 
 def _markdown(text: str) -> str:

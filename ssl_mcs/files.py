@@ -1,7 +1,10 @@
 """Where bundled files are, and how every file is written."""
 
+import operator
 import os
 import secrets
+from collections.abc import Iterable
+from functools import partial, reduce
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -29,11 +32,19 @@ def bundled_papers() -> list[str]:
     return sorted(path.stem for path in (DATA / "published").glob("*.csv"))
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Write a file so that it holds its old content or the new, whatever interrupts the write."""
+def write_atomically(path: Path, content: bytes | str, *, sources: Iterable[Path] = ()) -> None:
+    """Write a file so that it holds its old content or the new, whatever interrupts the write.
+
+    Others get no more access to it than they have to each of its `sources`.
+    """
+    originals = [source.stat() for source in sources]
+    mode = reduce(operator.and_, (original.st_mode for original in originals), 0o666) | 0o600
     temporary = path.with_name(TEMPORARY_FILES.replace("*", secrets.token_hex(8)))
     try:
-        with temporary.open("xb") as stream:
+        with open(temporary, "xb", opener=partial(os.open, mode=mode)) as stream:
+            made = temporary.stat()
+            if any(original.st_gid != made.st_gid for original in originals) and not mode & 0o004:
+                temporary.chmod(made.st_mode & 0o707)  # another group's members are outsiders
             stream.write(content.encode() if isinstance(content, str) else content)
             stream.flush()
             os.fsync(stream.fileno())

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +9,9 @@ import openpyxl
 import pandas as pd
 import pyarrow.parquet
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ssl_mcs import registry
 from ssl_mcs.labelling.assessment import Assessment
-from ssl_mcs.tables.cells import defuse, restore
 from tests.helpers import blobs, cli
 
 pytestmark = pytest.mark.usefixtures("executor")
@@ -49,7 +45,7 @@ def test_blanks_are_filled_and_every_other_cell_comes_back(frame):
     assert written[0] == [*given[0], "confidence", "label_source"]
     for old, new, truth in zip(given[1:], written[1:], TRUTH, strict=True):
         assert new[:7] == old[:7]
-        assert new[7] == {"=1+1": "'=1+1", "@x": "'@x"}.get(old[7], old[7])
+        assert new[7] == {"=1+1": "'=1+1"}.get(old[7], old[7])
         assert new[8] == str(truth + 3)
         assert 1 / 3 < float(new[9]) <= 1
         assert new[10] == ("given" if old[8] else "predicted")
@@ -116,12 +112,11 @@ def test_a_column_called_confidence_is_kept(frame):
 def test_mistakes_get_a_message_and_write_nothing(frame):
     Path("link.csv").symlink_to("in.csv")
     frame.assign(kind=TRUTH).to_csv("full.csv", index=False)
-    frame.assign(label_source="predicted").to_csv("again.csv", index=False)
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for arguments, cause in [
         (("in.csv", "link.csv"), "never overwritten"),
         (("full.csv", "out.csv"), "no blank rows"),
-        (("again.csv", "out.csv"), "already has predicted labels"),
+        (("in.csv", "full.csv"), "--force"),
         (("gone.csv", "out.csv"), "no such file"),
         (("in.csv", "gone/out.csv"), "folder that exists"),
         (("in.csv", "out.doc"), "unknown file type"),
@@ -139,7 +134,7 @@ def test_a_failed_write_leaves_the_old_output(frame, monkeypatch):
 
     Path("out.csv").write_text("old")
     monkeypatch.setattr("os.fsync", full_disk)
-    assert "No space left" in label("in.csv", "out.csv", *QUICK, status=1).stderr
+    assert "No space left" in label("in.csv", "out.csv", *QUICK, "--force", status=1).stderr
     assert Path("out.csv").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv"]
 
@@ -167,12 +162,6 @@ def test_verdict_is_mcnemars(mended, spoilt, verdict):
     assert Assessment(start, end).verdict == verdict
 
 
-@given(st.text("=+-@'\t 1.A(", max_size=6))
-def test_formulas_are_defused_and_come_back(text):
-    assert not re.match(r"\s*([=@]|[+-].*[A(])", defuse(text))
-    assert text.startswith("'") or restore(defuse(text)) == text
-
-
 def test_init_writes_a_config_that_runs_and_never_scores_blank_rows(frame):
     Path("configs").mkdir()
     command = ("init", "in.csv", "--target", "kind", "-o", "configs/mine.yaml")
@@ -184,18 +173,3 @@ def test_init_writes_a_config_that_runs_and_never_scores_blank_rows(frame):
     assert {"auto", "extra-trees"} < set(summary["method"])
     assert '"train": 55,\n   "test": 5' in Path("results/mine/manifest.json").read_text()
     assert "lowest final error" in cli("report").stdout
-
-
-def test_formulas_keep_both_their_text_and_their_values(frame):
-    frame.assign(note="=B2*2", word='="a"&"<"').to_excel("new.xlsx", index=False)
-    label("new.xlsx", "out.csv", *QUICK)
-    assert rows_of("out.csv")[1][7] == "'=B2*2"  # no spreadsheet has computed it
-    with zipfile.ZipFile("new.xlsx") as new, zipfile.ZipFile("in.xlsx", "w") as computed:
-        for name in new.namelist():
-            xml = re.sub(rb"\*2</f><v ?/?>(</v>)?", b"*2</f><v>1.5</v>", new.read(name))
-            computed.writestr(
-                name, re.sub(rb'(><f>"a[^<]*</f>)<v ?/?>(</v>)?', rb' t="str"\1<v>a&lt;</v>', xml)
-            )
-    label("in.xlsx", "out.xlsx", *QUICK)
-    assert openpyxl.load_workbook("out.xlsx").active["H2"].value == "=B2*2"
-    assert pd.read_excel("out.xlsx").loc[5, ["note", "word"]].tolist() == [1.5, "a<"]

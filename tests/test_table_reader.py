@@ -14,6 +14,7 @@ from ssl_mcs import limits
 from ssl_mcs.datasets.loading import load_file
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.table import frame_table, read_table
 
 CLEAN = """\
 size,città,paid,day,class
@@ -78,6 +79,12 @@ VARIANTS = {
     "month-first.csv": pd.Series([CLEAN]).str.replace(r"(2024)-(..)-(..)", r"\2/\3/\1", regex=True)[
         0
     ],
+    "units.csv": CLEAN.replace("class\n", "class\nm², ,,,\n"),
+    "declared.csv": "sep=~\n" + CLEAN.replace(",", "~"),
+    "aligned.txt": CLEAN.replace(",,", ",?,")
+    .replace("\n,", "\n?,")
+    .replace("2,\n", "2,?\n")
+    .replace(",", "   "),
     "book.xlsx": saved("to_excel"),
     "table.parquet": saved("to_parquet"),
 }
@@ -132,30 +139,6 @@ def test_ambiguous_or_wrong_files_name_the_cause(load, content, cause, remedy):
     with pytest.raises(InputError, match=f"table.csv: .*{cause}"):
         load(content)
     assert remedy is None or len(load(content, **remedy).dataset.classes) > 1
-
-
-@pytest.mark.parametrize(
-    ("name", "cells", "is_used"),
-    [
-        ("n", range(1, 41), False),
-        ("n", range(900, 100, -20), False),
-        ("n", np.random.default_rng(0).permutation(40), False),
-        ("n", [*range(20), *range(20)], False),
-        ("code", [f"S-{n}" for n in range(40)], False),
-        ("customer_id", np.random.default_rng(0).integers(10**6, size=40), False),
-        ("n", np.sort([7, *range(7, 124, 3)]), False),
-        ("patient_id", np.arange(44) // 2, False),
-        ("PatientNo", np.random.default_rng(0).permutation(40) * 7, False),
-        ("body mass index", np.random.default_rng(0).integers(15, 99, size=40), True),
-        ("income", np.random.default_rng(0).integers(10**6, size=40), True),
-        ("grid", np.linspace(0, 1, 40), True),
-        ("doors", ["2", "3", "4", "5more"] * 10, True),
-    ],
-)
-def test_identifiers_are_left_out(load, name, cells, is_used):
-    feature = load(column(cells, name)).features[0]
-    assert (feature.values is not None) == is_used
-    assert ("identifier" in feature.kind) != is_used
 
 
 def test_a_workbook_with_two_candidate_sheets_needs_a_choice(load):
@@ -250,3 +233,112 @@ def test_typed_numbers_have_no_decimal_mark_and_a_given_mark_is_binding(load):
 )
 def test_a_rule_or_code_fence_is_not_a_row(load, content):
     assert_array_equal(load(content).dataset.codes, load(CLEAN).dataset.codes)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="table.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        table = read_table(tmp_path / name, Source(**options))
+        return table, {name: column.cells.tolist() for name, column in table.columns.items()}
+
+    return read
+
+
+def test_lone_quotes_do_not_join_rows(read):
+    lines = ["note,x,class", "fine,1,a", '"leaning,2,b', "fine,3,", 'crack of 6",4,']
+    _, cells = read("\n".join(lines).replace(",", "\t"))
+    assert cells["note"] == ["fine", '"leaning', "fine", 'crack of 6"']
+    with pytest.raises(InputError, match="row 3 has a stray or unclosed quote"):
+        read("\n".join(lines))
+    assert read('note,class\n"Hi, you,\nyes, you\nbye",a\nno,b')[1]["class"] == ["a", "b"]
+
+
+def test_a_row_with_only_a_name_is_data_and_a_note_is_named(read):
+    table, cells = read("tag,x,class\ntree 1,1,a\ntree 2,2,b\ntree 3,,\nMeasured by us in May,,\n")
+    assert cells["tag"] == ["tree 1", "tree 2", "tree 3"]
+    assert table.passed_over == {4: "a note"}
+    assert len(read("text,class\nhi there,a\nbye,b\nNote that I wrote this one,\n")[0].lines) == 3
+
+
+@pytest.mark.parametrize("heading", ["Answer,Answer", "Which soil?,Which tree?"])
+def test_a_second_heading_is_no_class(read, heading):
+    table, cells = read(f"soil,class\n{heading}\n" + "wet,ash\ndry,elm\nwet,\n" * 4)
+    assert set(cells["class"]) == {"ash", "elm", ""}
+    assert list(table.passed_over) == [1]
+
+
+def test_a_rare_class_in_the_first_row_is_data(read):
+    assert "oak" in read("soil,class\nwet,oak\n" + "wet,ash\ndry,elm\n" * 6)[1]["class"]
+
+
+def test_a_file_without_a_header_keeps_its_first_row(read):
+    content = "1.5,2,ash\n2.5,3,elm\n3.5,4,ash\n"
+    for target in ("class", "ash"):
+        with pytest.raises(InputError, match=r"--no-header.*the last is 3"):
+            read(content, target=target)
+    assert read(content, target="3", header=False)[1]["1"] == ["1.5", "2.5", "3.5"]
+    assert read("0,1,2\n0,1,1\n1,0,2\n", target="2")[1]["2"] == ["1", "2"]
+
+
+def test_a_given_delimiter_is_binding(read):
+    assert read("x,y:class\n1,2:a\n", delimiter=":")[1] == {"x,y": ["1,2"], "class": ["a"]}
+    with pytest.raises(InputError, match="one character"):
+        read(CLEAN, delimiter="::")
+    with pytest.raises(InputError, match="row 3 has 2 cells"):
+        read("x y z class\n1 2 3 a\n1 2\n")
+
+
+def test_arff_and_keel_have_their_own_blanks(read):
+    head = "% trees\n@RELATION t\n@attribute 'the note' string\n@attribute class {a,b}\n"
+    table, cells = read(head + "@outputs class\n@data\n'it\\'s, so', a\n% x\nq,?\nz, unlabeled\n")
+    assert cells == {"the note": ["it's, so", "q", "z"], "class": ["a", "", ""]}
+    assert table.kinds == {"class": "categorical"}
+    with pytest.raises(InputError, match="row 6 is sparse"):
+        read(head + "@data\n{1 a}\n")
+
+
+def test_an_index_is_not_a_feature(read):
+    frame = pd.DataFrame({"x": [0.5, 0.7], "class": ["a", "b"]}, index=[9, 4])
+    for stored in (frame, frame.rename_axis("tree")):
+        assert list(read(stored.to_parquet(), "t.parquet")[1]) == ["x", "class"]
+    assert list(frame_table(frame, Source()).columns) == ["x", "class"]
+
+
+def test_ascii_is_utf_8_whatever_its_first_word(read):
+    assert read("BMI,class\n1,a\n")[0].grid.encoding == "utf-8"
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "kept"),
+    [
+        ("confidence,label_source", ["1,given", "1,given", ".6,predicted"], []),
+        (
+            "review,confidence,confidence_ssl_mcs,label_source",
+            ["good,3,1,given", "bad,4,1,given", "so-so,1,.6,predicted"],
+            ["review", "confidence"],
+        ),
+        (
+            "review,confidence,label_source,suggestion,review_ssl_mcs",
+            ["good,1,given,a,", "bad,.7,predicted,a,ask Jo", "so-so,.6,predicted,B,unfamiliar"],
+            ["review"],
+        ),
+    ],
+)
+def test_an_earlier_outputs_predictions_are_blank_and_its_columns_no_features(
+    read, header, rows, kept
+):
+    lines = map(",".join, zip(["x,class", "1,a", "2,b", "3,b"], [header, *rows], strict=True))
+    _, cells = read("\n".join(lines))
+    assert list(cells) == ["x", "class", *kept]
+    assert cells["class"] == ["a", "b", ""]
+
+
+def test_an_output_for_another_target_blanks_nothing_and_one_without_sources_is_refused(read):
+    content = (
+        "x,class,hue,confidence,label_source,suggestion\n1,a,u,1,given,u\n2,b,v,.6,predicted,v"
+    )
+    table, cells = read(content)
+    assert (list(cells), cells["class"], table.earlier) == (["x", "class", "hue"], ["a", "b"], None)
+    with pytest.raises(InputError, match="without its label_source"):
+        read(content.replace("label_source", "other"), target="hue")

@@ -23,13 +23,29 @@ _TABLE_OPTIONS = [
         "columns",
         multiple=True,
         metavar="NAME=KIND",
-        help="Give a column's kind: numeric, categorical, boolean, date, date-dmy or date-mdy.",
+        help="Give a column's kind: numeric, categorical, boolean, date, date-dmy, date-mdy "
+        "or text.",
     ),
     click.option("--blank", multiple=True, metavar="MARK", help="A label that means blank."),
     click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if ambiguous."
     ),
     click.option("--encoding", help="A text file's encoding, if not Unicode or Windows-1252."),
+    click.option(
+        "--delimiter", metavar="MARK", help="What sets cells apart: a character, tab or space."
+    ),
+    click.option(
+        "--no-header",
+        "header",
+        flag_value=False,
+        default=True,
+        help="The first row is data. Columns are named 1, 2 and so on.",
+    ),
+    click.option(
+        "--text-model",
+        metavar="NAME",
+        help="A sentence model for text: a Hugging Face name or a folder.",
+    ),
     click.option("--sheet", help="A workbook's sheet, if several have the target."),
 ]
 
@@ -56,12 +72,15 @@ def _source(columns: tuple[str, ...], **options: Any) -> "Source":
 @_reads_a_table
 @click.option("--method", default="auto", show_default=True, help="A method from `ssl-mcs list`.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
-def label(table: Path, output: Path, method: str, seed: int, **options: Any) -> None:
+@click.option("--force", is_flag=True, help="Replace the output if it exists.")
+def label(table: Path, output: Path, method: str, seed: int, force: bool, **options: Any) -> None:
     """Fill the blank labels of a CSV, TSV, xlsx or Parquet TABLE."""
     from ssl_mcs.labelling.account import describe
     from ssl_mcs.labelling.labeller import label_table
 
-    click.echo("\n".join(describe(label_table(table, _source(**options), output, method, seed))))
+    click.echo(
+        "\n".join(describe(label_table(table, _source(**options), output, method, seed, force)))
+    )
     notify(f"Wrote {output}")
 
 

@@ -31,13 +31,13 @@ class Labelling(NamedTuple):
     added_columns: list[str]
 
 
-def label_table(path: Path, source: Source, output: Path, method: str, seed: int) -> Labelling:
+def label_table(
+    path: Path, source: Source, output: Path, method: str, seed: int, force: bool
+) -> Labelling:
     """Write a copy of the table with every label filled."""
     if method not in registry.METHODS:
         raise InputError(unknown("method", method, registry.METHODS))
-    check_destination(output)
-    if output.exists() and path.exists() and output.samefile(path):
-        raise InputError(f"{output} is the input, which is never overwritten. Name another file.")
+    check_destination(output, [path], force=force)
     loaded = load_file(path, source)
     dataset, table, _ = loaded
     blank = np.flatnonzero(dataset.codes == UNLABELED)
@@ -58,19 +58,14 @@ def label_table(path: Path, source: Source, output: Path, method: str, seed: int
         deque(model.rounds(shuffled, codes), maxlen=0)
         proba = model.predict_proba(X[blank])
         bar.update()
-    write_table(table, _edits(loaded, source.target, blank, proba, names), output)
+    write_table(table, _edits(loaded, source.target, blank, proba, names), output, [path])
     return Labelling(loaded, proba.argmax(axis=1), assessment, names)
 
 
 def _new_column_names(table: Table) -> list[str]:
-    if _SOURCE in table.columns and "predicted" in table.columns[_SOURCE].texts.tolist():
-        raise InputError(
-            f"{table.path} already has predicted labels, which would pass for true ones. Label the "
-            f"original table, or blank those labels and remove {_CONFIDENCE} and {_SOURCE}."
-        )
     names = [_CONFIDENCE, _SOURCE]
     for place in range(len(names)):
-        while names[place] in table.columns:
+        while names[place] in table.places:
             names[place] += "_ssl_mcs"
     return names
 
@@ -78,7 +73,7 @@ def _new_column_names(table: Table) -> list[str]:
 def _edits(loaded: Loaded, target: str, blank: Ints, proba: Floats, names: list[str]) -> Edits:
     dataset, table, _ = loaded
     target = table.find(target)
-    place = list(table.columns).index(target)
+    place = table.places[target]
     # A new label is a copy of a given one: the same type, and the spelling without stray spaces.
     spellings: list[Any] = [
         min(
@@ -91,5 +86,6 @@ def _edits(loaded: Loaded, target: str, blank: Ints, proba: Floats, names: list[
     confidences = np.ones(len(dataset.codes))
     confidences[blank] = proba.max(axis=1).round(4)
     sources = np.where(dataset.codes == UNLABELED, "predicted", "given")
-    added = dict(zip(names, [confidences.tolist(), sources.tolist()], strict=True))
-    return Edits(target, dict(zip(table.lines[blank].tolist(), labels, strict=True)), added)
+    added = zip(names, [confidences.tolist(), sources.tolist()], strict=True)
+    filled = dict(zip(blank.tolist(), labels, strict=True))
+    return {target: filled} | {name: dict(enumerate(cells)) for name, cells in added}

@@ -1,19 +1,16 @@
 """The classes in a table's target column."""
 
-import re
-
 import numpy as np
 
 from ssl_mcs import limits
 from ssl_mcs.arrays import UNLABELED, Ints
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.cells import fold, tidy
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import Column
 
 DROPPED = -2
 
-_WHOLE_NUMBER = re.compile(r"\+?(-?)0*(\d+)(?:[.,]0+)?")
 _SHEET_ERROR = r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)"
 
 
@@ -61,10 +58,7 @@ def read_classes(column: Column, source: Source, *, is_exact: bool) -> tuple[lis
 def _refuse_near_twins(column: Column, classes: list[str]) -> None:
     seen: dict[str, str] = {}
     for name in classes:
-        number = _WHOLE_NUMBER.fullmatch(name)
-        twin = seen.setdefault(
-            "".join(number.groups()) if number else name.casefold().replace(" ", ""), name
-        )
+        twin = seen.setdefault(fold(name), name)
         if twin != name:
             raise InputError(
                 f"{column.cite(column.texts == name)}, and also {twin!r}, which differs only in "

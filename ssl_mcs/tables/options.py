@@ -16,6 +16,8 @@ class TableOptions(Section):
     blank: list[str] = []
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
+    delimiter: str | None = None
+    header: bool = True
     sheet: str | None = None
     text_model: str | None = None
 

@@ -1,152 +1,126 @@
-"""The table within a file: its header and its rows, apart from titles and empty rows."""
+"""The table within a file or a data frame: its rows of data, and the columns that may be used."""
 
-import re
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ssl_mcs import limits
-from ssl_mcs.arrays import Array, Ints
-from ssl_mcs.errors import InputError, shorten, unknown
+from ssl_mcs.arrays import Ints
+from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.tables.cells import tidy
-from ssl_mcs.tables.formats import HEADER_WITHIN, Grid, holds, read_grid
+from ssl_mcs.tables.column_texts import Column, make_column
+from ssl_mcs.tables.earlier import Earlier, find_added, read_earlier
+from ssl_mcs.tables.formats import frame_grid, read_grid
+from ssl_mcs.tables.grid import Grid, holds
+from ssl_mcs.tables.layout import find_layout
 from ssl_mcs.tables.options import TableOptions
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)\W*", re.IGNORECASE)
-
-
-class Column(NamedTuple):
-    """A column's distinct tidied texts, and for each row, which it holds and where in the file."""
-
-    name: str
-    texts: pd.Series
-    which: Ints
-    lines: Ints
-    is_typed: bool
-    """True if the file holds its numbers as numbers, and not as text."""
-
-    @property
-    def counts(self) -> Ints:
-        return np.bincount(self.which, minlength=len(self.texts))
-
-    def cite(self, is_meant: Array) -> str:
-        """Point to the first cell that holds one of these distinct texts."""
-        row = int(np.argmax(np.asarray(is_meant)[self.which]))
-        value = shorten(self.texts[self.which[row]])
-        return f"column {self.name!r} has {value} in row {self.lines[row] + 1}"
+__all__ = ["Column", "Table", "frame_table", "read_table"]
 
 
 @dataclass
 class Table:
-    """A grid, with the positions in it of the header and of the rows of data."""
+    """A grid, with the positions in it of the header (-1 for none) and of the rows of data."""
 
-    path: Path
+    path: Path | None
     grid: Grid
     header: int
     lines: Ints
+    passed_over: dict[int, str]
+    """By line, why a row is not data."""
+    places: dict[str, int]
+    """The position of every column, whether or not it is set aside."""
     columns: dict[str, Column]
+    """The target, with earlier predictions blank again, and the columns that may be features."""
+    set_aside: dict[str, str] = field(default_factory=dict)
+    """By name, why a column is not data."""
+    earlier: Earlier | None = None
 
-    def find(self, name: str) -> str:
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The kinds of column that the source itself declares."""
+        declared = self.grid.kinds
+        return {name: declared[place] for name, place in self.places.items() if place in declared}
+
+    def find(self, name: str, kind: str = "column") -> str:
         """Return the column of this name, or else the only one that differs in case."""
         if tidy(name) in self.columns:
             return tidy(name)
         matches = [column for column in self.columns if holds([column], name)]
         if len(matches) != 1:
-            raise InputError(unknown("column", name, self.columns))
+            raise InputError(unknown(kind, name, self.columns))
         return matches[0]
 
 
 def read_table(path: Path, options: TableOptions) -> Table:
     """Read the table whose header names the target."""
-    grid = read_grid(path, options)
-    header = _find_header(grid.rows[:HEADER_WITHIN], options.target)
-    titles = [tidy(cell) for cell in grid.rows[header]]
-    lines = _lines_of_data(grid.rows, header)
-    if not len(lines):
+    return build_table(read_grid(path, options), options, path)
+
+
+def frame_table(frame: pd.DataFrame, options: TableOptions | None = None) -> Table:
+    """Read a data frame by the rules for files. Without options, it has no target."""
+    grid = frame_grid(frame)
+    if options is not None:
+        return build_table(grid, options, None)
+    return _gather(grid, 0, list(map(tidy, grid.rows[0])), list(range(1, len(grid.rows))), {}, None)
+
+
+def build_table(grid: Grid, options: TableOptions, path: Path | None) -> Table:
+    """Find the table in a grid, and set aside whatever in it is not data."""
+    header, titles, lines, passed_over = find_layout(grid, options)
+    if not lines:
         raise InputError("has a header but no rows.")
     if titles.count(tidy(options.target)) > 1:
         raise InputError(f"has more than one column {options.target!r}.")
+    table = _gather(grid, header, titles, lines, passed_over, path)
+    target = table.find(options.target, "target column")
+    if table.places[target] in grid.uncomputed:
+        raise InputError(
+            f"column {target!r} has a formula with no stored value in row "
+            f"{grid.uncomputed[table.places[target]] + 1}. Open and save it in a spreadsheet."
+        )
+    added = find_added(table.columns, target, has_header=header >= 0)
+    table.earlier = read_earlier(table.columns, target, added)
+    labels = table.columns[target].cells
+    is_blank = labels == grid.blank_label
+    if table.earlier:
+        is_blank |= table.earlier.is_predicted
+    table.columns[target] = make_column(target, np.where(is_blank, "", labels), table.lines)
+    for name, place in list(table.places.items()):
+        if any(name in roles.values() for roles in added):
+            table.set_aside[name] = "added by an earlier run"
+        elif place in grid.uncomputed and grid.uncomputed[place] in table.lines:
+            table.set_aside[name] = "formulas with no stored value"
+        elif place in grid.indexes and not holds([target, *options.columns], name):
+            table.set_aside[name] = "a data frame's index"
+    # One that the user ignores anyway stays, so that its name is known.
+    table.set_aside = {n: why for n, why in table.set_aside.items() if not holds(options.ignore, n)}
+    table.columns = {n: c for n, c in table.columns.items() if n not in table.set_aside}
+    return table
+
+
+def _gather(
+    grid: Grid,
+    header: int,
+    titles: list[str],
+    lines: list[int],
+    passed_over: dict[int, str],
+    path: Path | None,
+) -> Table:
     rows = [grid.rows[line] for line in lines]
-    width = max(len(titles), *map(len, rows))
+    width = max([len(titles), *map(len, rows)])
     limits.enforce(width, limits.TABLE_COLUMNS, "columns in a table")
     limits.enforce(width * len(rows), limits.TABLE_CELLS, "cells in a table")
-    _refuse_stray_rows(rows, lines, titles, options.target)
-    columns: dict[str, Column] = {}
+    table = Table(path, grid, header, np.array(lines, np.intp), passed_over, {}, {})
     cells_by_column = zip_longest(*rows, fillvalue="")
     for place, title in enumerate(titles):
         name = title or f"column {place + 1}"
-        while name in columns:
+        while name in table.columns:
             name += f" ({place + 1})"
-        columns[name] = _column(name, next(cells_by_column, ("",) * len(rows)), lines)
-    return Table(path, grid, header, lines, columns)
-
-
-def _find_header(rows: list[list[Any]], target: str) -> int:
-    widths = [sum(map(bool, map(tidy, row))) for row in rows]
-    if not any(widths):
-        raise InputError("is empty.")
-    wide = [line for line, width in enumerate(widths) if 2 * width > max(widths)]
-    for line in [*wide, *range(wide[0])]:
-        if holds(rows[line], target) and (line <= wide[0] or not _is_data(rows, line, target)):
-            return line
-    raise InputError(unknown("target column", target, filter(None, map(tidy, rows[wide[0]]))))
-
-
-def _is_data(rows: list[list[Any]], line: int, target: str) -> bool:
-    """Tell a row in which the target is only a value, from a second line of headings."""
-    has_number = any(re.fullmatch(r"[-+]?[\d.,]+", tidy(cell)) for cell in rows[line])
-    return has_number or any(holds(row, target) for row in rows[line + 1 :])
-
-
-def _lines_of_data(rows: list[list[Any]], header: int) -> Ints:
-    """Return the lines below the header, without empty ones, rules or notes at the foot."""
-    lines = [line for line in range(header + 1, len(rows)) if any(map(tidy, rows[line]))]
-    for end in (0, -1):
-        if lines and _is_rule(rows[lines[end]], len(rows[header])):
-            lines.pop(end)
-    while lines and len(rows[header]) > 2 and not any(map(tidy, rows[lines[-1]][1:])):
-        if not re.search(r"[^\W\d].*[ :]", tidy(rows[lines[-1]][0])):
-            break
-        lines.pop()
-    return np.array(lines, np.intp)
-
-
-def _is_rule(row: list[Any], width: int) -> bool:
-    """Tell a mostly empty row of dashes, or a code fence."""
-    marks = list(filter(None, map(tidy, row)))
-    return 2 * len(marks) <= width and not "".join(marks).strip("-–—=`")
-
-
-def _refuse_stray_rows(rows: list[list[Any]], lines: Ints, titles: list[str], target: str) -> None:
-    width, place = len(titles), [holds([title], target) for title in titles].index(True)
-    labels = {tidy(row[place]) for row in rows if len(row) > place} - {""}
-    for line, row in zip(lines, rows, strict=True):
-        is_long = len(row) > width and any(map(tidy, row[width:]))
-        # Some programs drop a row's last, empty cells. But a label out of place is a lost cell.
-        if is_long or (
-            len(row) <= place and tidy(row[-1]) in labels and not tidy(row[-1])[-1].isdigit()
-        ):
-            raise InputError(
-                f"row {line + 1} has {len(row)} cells, but the header has {width}. Give every "
-                "column a name and a cell, and quote any value that holds the delimiter."
-            )
-        if titles[place] in labels and list(map(tidy, row[:width])) == titles:
-            raise InputError(f"row {line + 1} repeats the header. Remove it.")
-    first = next(filter(None, map(tidy, rows[-1])))
-    if _TOTAL.fullmatch(first) and not any(holds(row, first) for row in rows[:-1]):
-        raise InputError(f"row {lines[-1] + 1} is a row of totals ({first!r}). Remove it.")
-
-
-def _column(name: str, cells: tuple[Any, ...], lines: Ints) -> Column:
-    try:
-        which, distinct = pd.factorize(np.fromiter(cells, object), use_na_sentinel=False)
-    except TypeError:  # Parquet's lists and structures
-        which, distinct = pd.factorize(np.fromiter(map(tidy, cells), object))
-    merged, texts = pd.factorize(np.fromiter(map(tidy, distinct), object))
-    is_typed = any(isinstance(cell, float | Decimal) and cell == cell for cell in distinct)
-    return Column(name, pd.Series(texts, dtype="str"), merged[which], lines, is_typed)
+        table.places[name] = place
+        cells = next(cells_by_column, ("",) * len(rows))
+        table.columns[name] = make_column(name, cells, table.lines)
+    return table

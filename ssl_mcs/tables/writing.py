@@ -1,169 +1,185 @@
 """A table written out again, with some cells filled and some columns added."""
 
-import csv
 import datetime
-import io
-from decimal import Decimal
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import pandas as pd
 
 from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.files import write_atomically
-from ssl_mcs.tables.cells import defuse, tidy
-from ssl_mcs.tables.formats import PARQUET, WORKBOOK
+from ssl_mcs.tables.arff import ArffGrid
+from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.delimited import SPACES, TextGrid, blank_grid
+from ssl_mcs.tables.formats import PARQUET, WORKBOOK, FrameGrid
+from ssl_mcs.tables.grid import Changes
 from ssl_mcs.tables.table import Table
-from ssl_mcs.tables.workbooks import open_workbook, save_workbook
+
+Edits = dict[str, dict[int, Any]]
+"""New cells by column and by row of data. A name that the table lacks adds a column."""
 
 _TEXT = (".csv", ".tsv", ".txt")
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
-class Edits(NamedTuple):
-    """New cells for the target column, by line of the grid, and new columns, by row of data."""
-
-    target: str
-    filled: dict[int, Any]
-    added: dict[str, list[Any]]
-
-
-def check_destination(path: Path) -> None:
-    """Refuse a path that no table can be written to."""
-    suffixes = (*_TEXT, WORKBOOK[0], *PARQUET)
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: {unknown('file type', path.suffix, suffixes)}")
+def check_destination(path: Path, sources: Sequence[Path], *, force: bool) -> None:
+    """Refuse a path that a copy of the first source cannot, or must not, be written to."""
+    suffix, own = path.suffix.lower(), sources[0].suffix.lower()
+    suffixes = dict.fromkeys([*_TEXT, WORKBOOK[0], *PARQUET, own])
+    if suffix not in suffixes:
+        raise InputError(f"{path}: {unknown('file type', path.suffix, filter(None, suffixes))}")
+    if (own, suffix) == WORKBOOK[::-1]:
+        raise InputError(f"{path}: a copy of a workbook with macros must be named {own} too.")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: must name a file in a folder that exists.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise InputError(f"{path} is an input, which is never overwritten. Name another file.")
+    if os.path.lexists(path) and not force:
+        raise InputError(f"{path} exists already. Name another file, or replace it with --force.")
 
 
-def write_table(table: Table, edits: Edits, path: Path) -> None:
-    """Write the edited table, in the format that the path's name gives."""
-    suffix, stream = path.suffix.lower(), io.BytesIO()
+def write_table(table: Table, edits: Edits, path: Path, sources: Sequence[Path]) -> int:
+    """Write the edited table in the format that the path's name gives.
+
+    Return how many cells were guarded, because a spreadsheet could have run them.
+    """
+    suffix, changes, n_guarded = path.suffix.lower(), _changes(table, edits), 0
     if suffix in WORKBOOK:
-        original = None if table.grid.sheet is None else table.path
-        stream.write(save_workbook(_workbook(table, edits), original))
+        content = _workbook(table, changes)
     elif suffix in PARQUET:
-        from pyarrow import parquet
-
-        parquet.write_table(_arrow(table, edits), stream)
+        content = _parquet(table, changes, list(_places(table, edits)))
     else:
-        stream.write(_text(table, edits, suffix))
-    write_atomically(path, stream.getvalue())
+        content, n_guarded = _text(table, changes, suffix)
+    write_atomically(path, content, sources=[*sources, path] if path.exists() else sources)
+    return n_guarded
 
 
-def _changes(table: Table, edits: Edits) -> list[tuple[int, int, Any]]:
-    """Return the line, place and value of every new cell."""
-    target = list(table.columns).index(edits.target)
-    changes = [(line, target, value) for line, value in edits.filled.items()]
-    lines = [table.header, *table.lines.tolist()]
-    for place, (name, values) in enumerate(edits.added.items(), len(table.columns)):
-        changes += [(line, place, v) for line, v in zip(lines, [name, *values], strict=True)]
+def edited_frame(table: Table, edits: Edits) -> pd.DataFrame:
+    """Return the edited table as a data frame. A frame keeps its index and types."""
+    grid, changes, places = table.grid, _changes(table, edits), _places(table, edits)
+    rows = grid.changed(changes)
+    if not isinstance(grid, FrameGrid):
+        return pd.DataFrame([rows[line][: len(places)] for line in table.lines], columns=[*places])
+    frame = grid.frame.copy()
+    for name in edits:
+        place = places[name]
+        cells = [row[place] if place < len(row) else None for row in rows[1:]]
+        column = pd.Series(cells, frame.index, dtype=object)
+        if place < frame.shape[1]:
+            frame.isetitem(place, _like(frame.iloc[:, place], column).array)
+        else:
+            frame.insert(place, name, column.infer_objects().array)
+    return frame
+
+
+def _like(old: pd.Series, new: pd.Series) -> pd.Series:
+    """Return the new cells in the old column's type, if it can hold them unchanged."""
+    dtype = old.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        unseen = [cell for cell in new.dropna().unique() if cell not in dtype.categories]
+        dtype = old.cat.add_categories(unseen).dtype
+    try:
+        typed = new.astype(dtype)
+    except (TypeError, ValueError):
+        return new.convert_dtypes()
+    is_same = typed.isna().equals(new.isna()) and typed.dropna().tolist() == new.dropna().tolist()
+    return typed if is_same else new.convert_dtypes()
+
+
+def _places(table: Table, edits: Edits) -> dict[str, int]:
+    return {name: place for place, name in enumerate(dict.fromkeys([*table.places, *edits]))}
+
+
+def _changes(table: Table, edits: Edits) -> Changes:
+    places, lines = _places(table, edits), table.lines.tolist()
+    changes: Changes = {}
+    for name, cells in edits.items():
+        place = places[name]
+        # ARFF declares a column's values with its name, so a rewritten column is named again.
+        is_renewed = isinstance(table.grid, ArffGrid) and name not in table.columns
+        if table.header >= 0 and (name not in table.places or is_renewed):
+            changes.setdefault(table.header, {})[place] = name
+        for row, value in cells.items():
+            changes.setdefault(lines[row], {})[place] = value
     return changes
 
 
-def _rows(table: Table, edits: Edits) -> list[list[Any]]:
-    rows = [list(row) for row in table.grid.rows]
-    for line, place, value in _changes(table, edits):
-        rows[line] += [None] * (place + 1 - len(rows[line]))
-        rows[line][place] = value
-    return rows
-
-
-def _text(table: Table, edits: Edits, suffix: str) -> bytes:
-    grid, delimiter = table.grid, table.grid.delimiter or ","
-    if suffix != table.path.suffix.lower() and (suffix == ".tsv" or delimiter == "\t"):
-        delimiter = "\t" if suffix == ".tsv" else ","
+def _text(table: Table, changes: Changes, suffix: str) -> tuple[bytes, int]:
+    grid = table.grid
+    if not isinstance(grid, TextGrid) or not _keeps_its_form(table, suffix):
+        rows = grid.changed(changes)
+        if isinstance(grid, ArffGrid):
+            rows = list(filter(None, rows))
+        is_windows = isinstance(grid, TextGrid) and grid.records[0].endswith("\r\n")
+        grid = blank_grid(
+            len(rows), "\t" if suffix == ".tsv" else ",", "\r\n" if is_windows else "\n"
+        )
+        changes = {line: dict(enumerate(row)) for line, row in enumerate(rows)}
     has_points = (c.texts.str.fullmatch(r"-?\d+\.\d+").any() for c in table.columns.values())
-    mark = "," if delimiter == ";" and not any(has_points) else "."
+    mark = "," if grid.delimiter == ";" and not any(has_points) else "."
 
     def text(cell: Any) -> str:
+        if isinstance(cell, str):
+            return cell
         if isinstance(cell, float):
             return str(cell).replace(".", mark) if cell == cell else ""
         if isinstance(cell, datetime.datetime):
             return str(cell).removesuffix(" 00:00:00")
-        return "" if cell is None else defuse(str(cell))
+        return "" if cell is None else str(cell)
 
-    stream = io.StringIO(newline="")
-    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\r\n")
-    lines = []
-    for row in _rows(table, edits):
-        # Written with CRLF, a cell that holds either character is quoted.
-        writer.writerow(map(text, row))
-        lines.append(stream.getvalue()[:-2] + grid.newline)
-        stream.seek(0)
-        stream.truncate()
-    # The input's own encoding gives its bytes back even where that encoding was guessed wrongly.
-    return "".join(lines).encode(grid.encoding)
-
-
-def _workbook(table: Table, edits: Edits) -> Any:
-    import openpyxl
-    from openpyxl.utils.exceptions import IllegalCharacterError
-
-    if len(table.grid.rows) > _SHEET_ROWS or len(table.columns) + len(edits.added) > _SHEET_COLUMNS:
-        raise InputError("The table is too large for a worksheet. Write CSV or Parquet.")
-    if table.grid.sheet is None:
-        workbook = openpyxl.Workbook()
-        sheet, rows = workbook.active, enumerate(_rows(table, edits))
-        changes = [(line, place, cell) for line, row in rows for place, cell in enumerate(row)]
-    else:
-        # Editing the original keeps its other sheets, formats and formulas.
-        workbook = open_workbook(table.path, rich_text=True)
-        sheet, changes = workbook[table.grid.sheet], _changes(table, edits)
-    for line, place, value in changes:
-        value = _for_sheet(value, from_text=table.grid.delimiter is not None)
-        try:
-            if isinstance(value, str) and len(value) > _SHEET_CHARACTERS:
-                raise IllegalCharacterError
-            cell = sheet.cell(line + 1, place + 1)
-            cell.value = value
-        except (IllegalCharacterError, AttributeError):
-            raise InputError(
-                f"A worksheet cannot take the cell in row {line + 1}, column {place + 1}: it is "
-                "merged, too long or holds a control character. Write CSV or Parquet."
-            ) from None
-        if isinstance(value, str):
-            cell.data_type = "s"
-    return workbook
+    for cells in changes.values():
+        for place, cell in cells.items():
+            cells[place] = text(cell)
+    content, n_guarded = grid.copy(changes)
+    try:
+        # The input's own encoding gives its bytes back even where it was guessed wrongly.
+        return content.encode(table.grid.encoding), n_guarded
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{table.path} is in {table.grid.encoding}, which cannot spell the "
+            f"{content[error.start]!r} of a label. Save it as UTF-8, or write .xlsx."
+        ) from None
 
 
-def _for_sheet(value: Any, *, from_text: bool) -> Any:
-    """Return the number that a worksheet would show as the same text, or else a text or a time."""
-    if isinstance(value, str):
-        is_short_number = from_text and len(value) < 16 and _number(value) is not None
-        return _number(value) if is_short_number else value or None
-    if isinstance(value, int | Decimal) and len(str(value)) > 15:
-        return str(value)
-    is_time = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
-    if isinstance(value, int | float | Decimal) or (is_time and not getattr(value, "tzinfo", None)):
-        return value if value == value else None
-    return None if value is None else str(value)
+def _keeps_its_form(table: Table, suffix: str) -> bool:
+    """Tell whether a text file's own delimiter suits a copy with this suffix."""
+    if table.path is not None and suffix == table.path.suffix.lower():
+        return True
+    if isinstance(table.grid, ArffGrid):
+        return False
+    delimiter = table.grid.delimiter
+    return {".tsv": delimiter == "\t", ".csv": delimiter not in ("\t", SPACES)}.get(suffix, True)
 
 
-def _number(text: str) -> float | None:
-    digits = text.removeprefix("-").replace(".", "", 1)
-    return float(text) if digits.isdecimal() and tidy(float(text)) == text else None
+def _workbook(table: Table, changes: Changes) -> bytes:
+    from ssl_mcs.tables.workbooks import SheetGrid
+    from ssl_mcs.tables.worksheet_editing import edit_workbook, new_workbook
+
+    if isinstance(table.grid, SheetGrid):
+        return edit_workbook(table.grid, changes, table.header, len(table.places))
+    rows = table.grid.changed(changes)
+    if isinstance(table.grid, TextGrid):
+        rows = [list(map(_number_or_text, row)) for row in rows[table.grid.header :]]
+    return new_workbook(rows)
 
 
-def _arrow(table: Table, edits: Edits) -> Any:
-    import pyarrow
+def _number_or_text(cell: Any) -> Any:
+    """Return the number that a worksheet would show as the same text, if there is one."""
+    if not isinstance(cell, str) or len(cell) > 15:
+        return cell
+    digits = cell.removeprefix("-").replace(".", "", 1)
+    if not digits.isdecimal() or tidy(float(cell)) != cell:
+        return cell
+    return float(cell) if "." in cell else int(cell)
 
-    arrow, rows = table.grid.arrow, _rows(table, edits)
-    width, names = len(table.columns), [*table.columns, *edits.added]
-    # Parquet has no place for titles or empty lines, but its own empty rows stay.
-    rows = [rows[line] for line in table.lines] if arrow is None else rows[1:]
 
-    def column(place: int, kind: Any = None) -> Any:
-        cells = [row[place] if place < len(row) else None for row in rows]
-        try:
-            return pyarrow.array(cells, kind)
-        except (pyarrow.ArrowException, OverflowError):  # a worksheet's column may mix types
-            return pyarrow.array([None if cell is None else str(cell) for cell in cells])
+def _parquet(table: Table, changes: Changes, names: list[str]) -> bytes:
+    from ssl_mcs.tables.parquet import ParquetGrid, edit_parquet, new_parquet
 
-    if arrow is None:
-        return pyarrow.table([column(place) for place in range(len(names))], names=names)
-    target = names.index(edits.target)
-    field = arrow.field(target)
-    arrow = arrow.set_column(target, field, column(target, field.type))
-    for place in range(width, len(names)):
-        arrow = arrow.append_column(names[place], column(place))
-    return arrow
+    if isinstance(table.grid, ParquetGrid):
+        return edit_parquet(table.grid, changes)
+    rows = table.grid.changed(changes)
+    lines = sorted([*table.lines.tolist(), *table.passed_over])
+    titles = [rows[line] for line in lines if line < table.header]
+    return new_parquet(names, [rows[line] for line in lines if line > table.header], titles)

@@ -1,0 +1,147 @@
+"""The columns that `label` adds, and what they say when its output is read again."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ssl_mcs.arrays import Array
+from ssl_mcs.errors import InputError
+from ssl_mcs.tables.cells import fold
+from ssl_mcs.tables.column_texts import Column
+
+ADDED = CONFIDENCE, SOURCE, SUGGESTION, REVIEW = (
+    "confidence",
+    "label_source",
+    "suggestion",
+    "review",
+)
+SUFFIX = "_ssl_mcs"
+"""Follows the name of an added column, as often as it takes to make that name unique."""
+
+SOURCES = GIVEN, PREDICTED, ASKED, AUDIT, UNSURE = "given", "predicted", "asked", "audit", "unsure"
+MARKS = DOUBTFUL, UNFAMILIAR, AUDITED = "doubtful", "unfamiliar", "audited"
+
+
+class Earlier(NamedTuple):
+    """What an earlier output says of each row. `names` has its added columns, by their role."""
+
+    names: dict[str, str]
+    is_predicted: Array
+    """The row's label is a prediction that nobody has changed."""
+    is_audit: Array
+    """The row was drawn at random, to be labelled by the user."""
+
+
+def find_added(
+    columns: dict[str, Column], target: str, *, has_header: bool
+) -> list[dict[str, str]]:
+    """Return the names of each set of added columns, by role. A user's own may look alike."""
+    free = [name for name in columns if name != target]
+    if not has_header:  # then only their order shows them
+        roles = dict(zip(ADDED, free[-len(ADDED) :], strict=False))
+        return [roles] if len(free) > len(ADDED) and _is_source(columns[roles[SOURCE]]) else []
+
+    def named(role: str) -> list[str]:
+        pattern = re.compile(f"{role}({SUFFIX})*", re.IGNORECASE)
+        return sorted(filter(pattern.fullmatch, free), key=len, reverse=True)
+
+    found = []
+    for source in [name for name in named(SOURCE) if _is_source(columns[name])]:
+        roles = {SOURCE: source}
+        is_given = (columns[source].texts.str.lower() == GIVEN).to_numpy(bool)[
+            columns[source].which
+        ]
+        for name in named(CONFIDENCE):
+            if _is_confidence(columns[name], is_given):
+                roles.setdefault(CONFIDENCE, name)
+        for name in named(SUGGESTION):
+            if _is_suggestion(columns[name], columns, source):
+                roles.setdefault(SUGGESTION, name)
+        for name in named(REVIEW):
+            if _is_review(columns[name]) or _follows(name, roles.get(SUGGESTION), columns):
+                roles.setdefault(REVIEW, name)
+        free = [name for name in free if name not in roles.values()]
+        found.append(roles)
+    confidences = [name for name in named(CONFIDENCE) if _is_confidence(columns[name], None)]
+    suggestions = [
+        name for name in named(SUGGESTION) if _agreement(columns[name], columns[target]) > 0.5
+    ]
+    if not found and confidences and suggestions:
+        raise InputError(
+            f"is an earlier output without its {SOURCE} column, so predictions would pass for true "
+            f"labels. Restore it or, if every label is checked, remove {suggestions[0]} and "
+            f"{confidences[0]} too."
+        )
+    return found
+
+
+def read_earlier(
+    columns: dict[str, Column], target: str, added: list[dict[str, str]]
+) -> Earlier | None:
+    """Read the added columns that belong to this target. Others came of labelling another."""
+    names = {name for roles in added for name in roles.values()}
+    others = [column for name, column in columns.items() if name not in (*names, target)]
+    for roles in added:
+        sources = _folded(columns[roles[SOURCE]])
+        is_predicted = sources == PREDICTED
+        if SUGGESTION in roles:
+            suggestion = columns[roles[SUGGESTION]]
+            own = _agreement(suggestion, columns[target])
+            if own < 0.8 and any(_agreement(suggestion, other) > max(own, 0.5) for other in others):
+                continue
+            suggested = _folded(suggestion)
+            is_predicted &= (suggested == _folded(columns[target])) | (suggested == "")
+        is_audit = sources == AUDIT
+        if REVIEW in roles:
+            review = columns[roles[REVIEW]]
+            is_audit |= review.texts.str.contains(rf"\b{AUDITED}\b").to_numpy(bool)[review.which]
+        return Earlier(roles, is_predicted, is_audit)
+    return None
+
+
+def _folded(column: Column) -> Array:
+    return np.array([fold(text) for text in column.texts], object)[column.which]
+
+
+def _agreement(first: Column, second: Column) -> float:
+    """Return the share of the second column's filled cells that the first repeats."""
+    ours, theirs = _folded(first), _folded(second)
+    return float(np.sum((ours == theirs) & (theirs != "")) / max(np.sum(theirs != ""), 1))
+
+
+def _follows(name: str, previous: str | None, columns: dict[str, Column]) -> bool:
+    return previous is not None and list(columns).index(name) == list(columns).index(previous) + 1
+
+
+def _is_source(column: Column) -> bool:
+    """Tell a column of our words, among which a user may have typed others."""
+    words = column.texts.str.lower()
+    is_ours = words.isin(SOURCES).to_numpy(bool)
+    return bool((words == PREDICTED).any() or 2 * column.counts[is_ours].sum() > len(column.which))
+
+
+def _is_confidence(column: Column, is_given: Array | None) -> bool:
+    """Tell probabilities that are 1 for labels that were given then."""
+    texts = column.texts.str.replace(",", ".")
+    values = pd.to_numeric(texts.str.rstrip("% "), errors="coerce").to_numpy(float)
+    values = np.where(texts.str.endswith("%"), values / 100, values)[column.which]
+    of_given = values if is_given is None else values[is_given]
+    return bool(
+        np.mean((values >= 0) & (values <= 1)) > 0.5 and (1 in of_given or not len(of_given))
+    )
+
+
+def _is_suggestion(column: Column, columns: dict[str, Column], source: str) -> bool:
+    """Tell a column that repeats another in most of that one's rows."""
+    others = (other for other in columns.values() if other is not column and other.name != source)
+    if _follows(column.name, source, columns) and any(
+        _follows(name, column.name, columns) and name.lower().startswith(REVIEW) for name in columns
+    ):
+        return True
+    return any(_agreement(column, other) > 0.5 for other in others)
+
+
+def _is_review(column: Column) -> bool:
+    return bool(column.texts.str.fullmatch(rf"(?:(?:{'|'.join(MARKS)})(?:; )?)*").all())

@@ -1,0 +1,82 @@
+"""A workbook as the package that it is: zipped XML parts that refer to one another."""
+
+import io
+import posixpath
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from ssl_mcs import limits
+
+
+class Package:
+    """The parts of a workbook. A copy keeps each part that was not opened for editing as it is."""
+
+    def __init__(self, content: bytes) -> None:
+        self._archive = zipfile.ZipFile(io.BytesIO(content))
+        unpacked = sum(entry.file_size for entry in self._archive.infolist())
+        limits.enforce(unpacked, limits.TABLE_BYTES, "unpacked bytes in a workbook")
+        self._edited: dict[str, Any] = {}
+        self._removed: set[str] = set()
+        [self.workbook] = self.related("", "officeDocument").values()
+
+    def related(self, part: str, kind: str) -> dict[str, str]:
+        """Return the parts of one kind that a part refers to, by the reference's id."""
+        if _relationships(part) not in self._archive.NameToInfo:
+            return {}
+        folder = posixpath.join("/", posixpath.dirname(part))
+        return {
+            link.get("Id"): posixpath.normpath(posixpath.join(folder, link.get("Target")))[1:]
+            for link in self.read(_relationships(part))
+            if link.get("Type", "").endswith(f"/{kind}")
+        }
+
+    def read(self, part: str) -> Any:
+        """Return a part's root element."""
+        return etree.parse(
+            self._archive.open(part), etree.XMLParser(resolve_entities=False)
+        ).getroot()
+
+    def stream(self, part: str, *tags: str) -> Iterator[Any]:
+        """Yield a part's elements of these names, and free each after use."""
+        names = [f"{{*}}{tag}" for tag in tags]
+        with self._archive.open(part) as source:
+            for _, element in etree.iterparse(source, tag=names, resolve_entities=False):
+                yield element
+                element.clear()
+
+    def edit(self, part: str) -> Any:
+        """Return a part's root element, whose changes `save` will keep."""
+        if part not in self._edited:
+            self._edited[part] = self.read(part)
+        return self._edited[part]
+
+    def remove(self, owner: str, kind: str) -> None:
+        """Remove the parts of one kind that a part refers to, and every mention of them."""
+        for key, part in self.related(owner, kind).items():
+            self._removed.add(part)
+            for listing, mention in (
+                (_relationships(owner), key),
+                ("[Content_Types].xml", f"/{part}"),
+            ):
+                root = self.edit(listing)
+                root[:] = [e for e in root if mention not in (e.get("Id"), e.get("PartName"))]
+
+    def save(self) -> bytes:
+        """Return the package with its edits."""
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as copy:
+            for name in self._archive.namelist():
+                if name in self._edited:
+                    tree = self._edited[name].getroottree()
+                    copy.writestr(name, etree.tostring(tree, encoding="UTF-8", standalone=True))
+                elif name not in self._removed:
+                    copy.writestr(name, self._archive.read(name))
+        return stream.getvalue()
+
+
+def _relationships(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")

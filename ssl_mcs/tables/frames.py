@@ -9,6 +9,7 @@ from pandas.api import types
 from sklearn.utils import check_array
 
 from ssl_mcs.errors import InputError, unknown
+from ssl_mcs.tables.column_texts import Column, make_column
 from ssl_mcs.tables.columns import (
     Feature,
     Notation,
@@ -19,7 +20,6 @@ from ssl_mcs.tables.columns import (
 from ssl_mcs.tables.dates import days_since_1970
 from ssl_mcs.tables.numbers import LARGEST
 from ssl_mcs.tables.options import TableOptions
-from ssl_mcs.tables.table import Column, _column
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -104,4 +104,4 @@ def _typed(name: str, kind: str, values: pd.Series, notation: Notation) -> Featu
 
 def _cells(name: str, values: pd.Series) -> Column:
     cells = tuple(values.astype(object).where(values.notna(), None))
-    return _column(name, cells, np.arange(len(values)))
+    return make_column(name, cells, np.arange(len(values)))

@@ -1,7 +1,10 @@
 """The error that stands for a user's mistake, and its wording."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 _MAX_LISTED = 40
 
@@ -16,6 +19,20 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     nearest = get_close_matches(str(name)[:100], valid, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return f"unknown {kind} {shorten(name)}.{hint} Valid choices: {listing(valid)}"
+
+
+def describe(error: Exception) -> str:
+    """Word an error with its place: the last line of the user's own code, or else of any."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = (
+        *map(sysconfig.get_path, ("stdlib", "purelib")),
+        str(Path(__file__).parent),
+        "<frozen",
+    )
+    # The first frame is the one that caught the error.
+    last = ([frame for frame in frames if not frame.filename.startswith(theirs)] or frames[1:])[-1:]
+    place = "".join(f" ({frame.filename}:{frame.lineno}, in {frame.name})" for frame in last)
+    return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"
 
 
 def listing(names: Iterable[object]) -> str:

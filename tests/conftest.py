@@ -2,7 +2,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
-from ssl_mcs.cli import experiments
 from tests.helpers import InProcess
 
 settings.register_profile(
@@ -27,6 +26,6 @@ def one_thread():
 def executor(monkeypatch, tmp_path):
     """Work in an empty folder, and run tasks in this process."""
     in_process = InProcess()
-    monkeypatch.setattr(experiments, "_executor", lambda jobs, scheduler: in_process)
+    monkeypatch.setattr("ssl_mcs.study.make_executor", lambda *_: in_process)
     monkeypatch.chdir(tmp_path)
     return in_process

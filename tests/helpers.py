@@ -10,7 +10,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from ssl_mcs.cli import main
-from ssl_mcs.experiment.executor import attempt
+from ssl_mcs.experiment.executor import InProcessExecutor
 
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}
@@ -26,18 +26,14 @@ def blobs(n_rows=90, n_classes=3, n_labelled=18, seed=0, spread=0.6):
     return X, truth, np.where(np.arange(n_rows) < n_labelled, truth, -1)
 
 
-class InProcess:
+class InProcess(InProcessExecutor):
     """An executor without workers, which counts its tasks."""
 
     n_tasks = 0
 
     def run(self, tasks, datasets):
-        for key, task in tasks.items():
-            self.n_tasks += 1
-            yield key, attempt(task, datasets[task.data])
-
-    def close(self):
-        pass
+        self.n_tasks += len(tasks)
+        return super().run(tasks, datasets)
 
 
 def cli(*arguments, status=0):

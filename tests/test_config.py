@@ -63,7 +63,7 @@ def method(entry):
         (method("cotraining: {}"), "Did you mean 'co-training'?"),
         (method("co-training: {alfa: 3}"), ":3: methods.co-training: unknown parameter 'alfa'"),
         (method("co-training: {alpha: -1}"), "'alpha' parameter"),
-        (method("co-training: {rule: sum}"), "'rule' parameter"),
+        (method("co-training: {rule: sum}"), "unknown rule 'sum'"),
         (method("co-training: {sweep: {beta: [1, x]}}"), "'beta' parameter"),
         (method("co-svm: {views: [[0], [9]]}"), "no column 9"),
         (method("co-svm: {views: [[0]]}"), "one entry a member"),

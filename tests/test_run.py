@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import balanced_accuracy_score, f1_score
+from sklearn.metrics import balanced_accuracy_score, cohen_kappa_score, f1_score
 
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment import versions
 from ssl_mcs.experiment.config import read_config
 from ssl_mcs.experiment.plan import make_plan
 from ssl_mcs.experiment.records import read_record
-from ssl_mcs.experiment.tasks import derive_seed, measure, run_task
+from ssl_mcs.experiment.scoring import measure
+from ssl_mcs.experiment.tasks import derive_seed, run_task
 from ssl_mcs.methods.base import SemiSupervisedEnsemble
 from tests.helpers import ROOT, cli, tables_in
 
@@ -84,6 +85,7 @@ def test_measures_are_scikit_learns():
         np.mean(truth != predicted),
         1 - balanced_accuracy_score(truth, predicted),
         f1_score(truth, predicted, average="macro"),
+        cohen_kappa_score(truth, predicted) / 100,
     ]
     assert measure(truth, predicted) == pytest.approx(100 * np.array(expected))
 

@@ -2,19 +2,14 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ssl_mcs.cli.base import FAILED, main, notify
 from ssl_mcs.errors import InputError
 
-if TYPE_CHECKING:
-    from ssl_mcs.experiment.executor import Executor
-
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)
-_MOST_FAILURES_SHOWN = 30
 
 
 @main.command()
@@ -24,7 +19,7 @@ _MOST_FAILURES_SHOWN = 30
 @click.option("--repeats", type=click.IntRange(1), help="Override the config's repeats.")
 @click.option("--seed", type=click.IntRange(0), help="Override the config's seed.")
 @click.option("--fresh", is_flag=True, help="Compute everything again, ignoring stored records.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster's address or scheduler file.")
 def run(
     configs: tuple[str, ...],
     out: Path,
@@ -39,43 +34,25 @@ def run(
     """
     from ssl_mcs.experiment.config import read_config
 
-    given = {name: value for name, value in overrides.items() if value is not None}
-    documents = [read_config(config, **given) for config in configs]
-    names = [config.name for config, _ in documents]
-    if twins := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"two configs would write to {out / twins[0]}. Give one another name.")
+    documents = [read_config(config, **overrides) for config in configs]
+    names = [config.name.casefold() for config, _ in documents]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two configs would write to {out / twice[0]}. Give one another name.")
 
     from ssl_mcs.experiment.plan import make_plan
 
     plans = [make_plan(*document) for document in documents]
 
-    from ssl_mcs.study import run_experiment
+    from ssl_mcs.study import make_executor, run_plans
 
-    has_failed = False
-    with closing(_executor(jobs, scheduler)) as executor:
-        for plan in plans:
-            for note in plan.notes:
-                notify(note)
-            table, failures = run_experiment(plan, out, executor, notify, fresh=fresh)
-            click.echo(table.text())
-            for failure in failures[:_MOST_FAILURES_SHOWN]:
-                notify(f"Failed: {failure}")
-            outcome = f"{len(failures)} tasks failed. The other results" if failures else "Results"
-            notify(f"{outcome} are in {out / plan.config.name}")
-            has_failed |= bool(failures)
+    has_failed, executor = False, make_executor(jobs, scheduler, notify)
+    with closing(run_plans(plans, out, executor, notify, fresh=fresh)) as studies:
+        for study, failure in studies:
+            click.echo(study)
+            notify(failure or f"Results are in {study.folder}")
+            has_failed |= bool(failure)
     if has_failed:
         raise SystemExit(FAILED)
-
-
-def _executor(jobs: int | None, scheduler: str | None) -> "Executor":
-    from joblib import cpu_count
-
-    from ssl_mcs.experiment.cluster import DaskExecutor
-    from ssl_mcs.experiment.local import LocalExecutor
-
-    if scheduler is None:
-        return LocalExecutor(jobs or cpu_count())
-    return DaskExecutor(scheduler, notify)
 
 
 @main.command()

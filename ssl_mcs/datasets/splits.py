@@ -22,25 +22,43 @@ class Split(NamedTuple):
     test: Ints
 
 
+class Fold(NamedTuple):
+    """One test set of a stratified cross-validation, counted from 0."""
+
+    number: int
+    n_folds: int
+
+
 def draw_split(
-    dataset: Dataset, test: Amount | None, labelled: Amount, seed: int, test_seed: int | None = None
+    dataset: Dataset,
+    test: Amount | Fold | None,
+    labelled: Amount,
+    seed: int,
+    test_seed: int | None = None,
 ) -> Split:
     """Draw a split, with the data set's own test rows if `test` is None.
 
     Rows that have no label always train and are never scored. With one seed, the test rows are the
-    same whatever is `labelled`. With a `test_seed`, that alone decides them.
+    same whatever is `labelled`. With a `test_seed`, that alone decides them. The folds of one seed
+    test on each labelled row once.
     """
     rng, codes = np.random.default_rng(seed), dataset.codes
     known = rng.permutation(np.flatnonzero(codes != UNLABELED))
+    order = (
+        known if test_seed is None else np.random.default_rng(test_seed).permutation(np.sort(known))
+    )
     if test is None:
         assert dataset.is_test is not None
         train = known[~dataset.is_test[known]]
+    elif isinstance(test, Fold):
+        _count(test.n_folds, len(known), "folds")
+        dealt = order[np.argsort(codes[order], kind="stable")][test.number :: test.n_folds]
+        # Each fold draws its own labelled rows.
+        rng = np.random.default_rng([seed, test.number + 1])
+        train = rng.permutation(np.setdiff1d(known, dealt))
     elif _count(test, len(known), "test") == len(known):
         raise InputError("test takes every labelled row, and leaves none to train on.")
     else:
-        order = known
-        if test_seed is not None:
-            order = np.random.default_rng(test_seed).permutation(np.sort(known))
         train = _stratified_head(order, codes, len(known) - _count(test, len(known), "test"))
         train = train if test_seed is None else known[np.isin(known, train)]
     test_rows = np.setdiff1d(known, train)

@@ -1,8 +1,12 @@
 """Tasks on an existing Dask cluster, which shares no files with us."""
 
 import logging
+import time
 import warnings
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ssl_mcs.datasets.dataset import Dataset
@@ -10,77 +14,175 @@ from ssl_mcs.errors import InputError
 from ssl_mcs.experiment.executor import Failure, Outcome, attempt
 from ssl_mcs.experiment.folders import Notify
 from ssl_mcs.experiment.tasks import Task
-from ssl_mcs.experiment.versions import core_versions, versions_for
+from ssl_mcs.experiment.versions import Versions, difference
 
 _CONNECT_SECONDS = 4
+_PATIENCE_SECONDS = 30
+_POLL_SECONDS = 0.5
+_MOST_DEATHS = 3
 
 
 class DaskExecutor:
-    """A client of the scheduler at `address`, whose workers must run the same code as we do."""
+    """A client of a scheduler, by its address or its scheduler file.
 
-    def __init__(self, address: str, notify: Notify) -> None:
+    Dask would give a task to any worker. Here each worker's code is checked when it joins, and
+    each task is sent to one that passed.
+    """
+
+    def __init__(self, scheduler: str, notify: Notify) -> None:
         try:
             import distributed
         except ImportError:
             raise InputError(
                 "--scheduler needs Dask. Install ssl-mcs with its dask extra: pip install '.[dask]'"
             ) from None
+        self._scheduler, self._notify = scheduler, notify
         # Dask logs tracebacks for what we report in one line.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
-            self._client = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
+            with warnings.catch_warnings(action="ignore"):
+                self._client = distributed.Client(
+                    **_whereabouts(scheduler), timeout=_CONNECT_SECONDS, set_as_default=False
+                )
         except Exception as error:
-            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+            raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
         try:
-            self._check_workers(notify)
-        except BaseException:
+            self._client.run_on_scheduler(_hold, None)
+        except Exception as error:
             self.close()
-            raise
+            raise InputError(
+                f"the Dask scheduler at {scheduler} lacks this version of ssl-mcs ({error}). "
+                "Install it there, as on the workers."
+            ) from None
+        self._faults: dict[str, str] = {}
 
     def run(
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
     ) -> Iterator[tuple[str, Outcome]]:
-        from distributed import as_completed
-
-        submit = self._client.submit
-        # As a task's result, data outlive a worker: scattered data would die with it.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            needed = {task.data for task in tasks.values()}
-            sent = {name: submit(_hold, datasets[name], pure=False) for name in needed}
-        keys = {
-            submit(_attempt, _Sealed(task), sent[task.data], pure=False): key
-            for key, task in tasks.items()
-        }
-        for future in as_completed(list(keys), loop=self._client.loop):
-            try:
-                outcome = future.result()
-            except Exception as error:
-                outcome = Failure(f"{type(error).__name__}: {error}")
-            yield keys.pop(future), outcome
+        try:
+            yield from self._run(tasks, datasets)
+        except InputError:
+            raise
+        except Exception:
+            if self._client.status == "running" and self._is_reachable():
+                raise
+            raise ConnectionError(f"lost the Dask scheduler at {self._scheduler}") from None
 
     def close(self) -> None:
-        self._client.close(timeout=_CONNECT_SECONDS)
+        with suppress(Exception):  # the scheduler may be gone
+            self._client.close(timeout=_CONNECT_SECONDS)
 
-    def _check_workers(self, notify: Notify) -> None:
-        if not self._client.nthreads():
-            notify("Waiting for the first Dask worker.")
-            self._client.wait_for_workers(1)
+    def _run(
+        self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
+    ) -> Iterator[tuple[str, Outcome]]:
+        from distributed import wait
+
+        wanted = {name: v for task in tasks.values() for name, v in task.versions.items()}
+        waiting, deaths = deque(tasks), Counter[str]()
+        running: dict[Any, tuple[str, str]] = {}
+        sent: dict[tuple[str, str], Any] = {}
+        while waiting or running:
+            threads = self._fit_workers(wanted)
+            for future, (key, worker) in list(running.items()):
+                if worker not in threads:
+                    del running[future]
+                    future.cancel()
+                    deaths[key] += 1
+                    if deaths[key] < _MOST_DEATHS:
+                        waiting.append(key)
+                    else:
+                        yield key, Failure(f"its worker died {_MOST_DEATHS} times")
+            if waiting and not threads:
+                threads = self._await_workers(wanted, has_started=bool(sent))
+            idle = Counter(threads) - Counter(worker for _, worker in running.values())
+            for worker in list(idle.elements())[: len(waiting)]:
+                task = tasks[key := waiting.popleft()]
+                if (worker, task.data) not in sent:
+                    sent[worker, task.data] = self._submit(worker, _hold, datasets[task.data])
+                future = self._submit(worker, _attempt, _Sealed(task), sent[worker, task.data])
+                running[future] = key, worker
+            with suppress(TimeoutError):
+                wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
+            for future in [future for future in running if future.done()]:
+                if (outcome := self._outcome(future)) is not None:
+                    yield running.pop(future)[0], outcome
+
+    def _submit(self, worker: str, *call: Any) -> Any:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about large data
+            return self._client.submit(*call, workers=[worker], pure=False)
+
+    def _outcome(self, future: Any) -> Outcome | None:
+        """Return None if the worker died between finishing and handing over."""
         try:
-            reports = self._client.run(core_versions)
+            outcome: Outcome = future.result(_PATIENCE_SECONDS)
+        except TimeoutError:
+            return None
         except Exception as error:
-            raise InputError(f"a Dask worker lacks this version of ssl-mcs: {error}") from None
-        for worker, versions in reports.items():
-            if difference := _difference(core_versions(), versions):
-                raise InputError(f"the Dask worker at {worker} has {difference}.")
+            self._client.nthreads()  # which raises if the scheduler is to blame
+            return Failure(f"{type(error).__name__}: {error}")
+        return outcome
+
+    def _fit_workers(self, wanted: Versions) -> dict[str, int]:
+        """Return the threads of each worker that has the wanted code, and name any new other."""
+        threads: dict[str, int] = self._client.nthreads()
+        if new := [worker for worker in threads if worker not in self._faults]:
+            answers = self._client.run(difference, wanted, workers=new, on_error="return")
+            for worker, answer in answers.items():
+                if isinstance(answer, OSError):  # it is starting or dying
+                    continue
+                is_text = isinstance(answer, str)
+                self._faults[worker] = answer if is_text else f"no matching ssl-mcs ({answer})"
+            for worker in filter(self._faults.get, new):
+                if any(self._faults.get(other) == "" for other in threads):
+                    self._notify(f"{self._fault_of(worker)} It gets no tasks.")
+        self._unfit = [worker for worker in threads if self._faults.get(worker)]
+        return {worker: n for worker, n in threads.items() if self._faults.get(worker) == ""}
+
+    def _await_workers(self, wanted: Versions, *, has_started: bool) -> dict[str, int]:
+        """Wait for the first worker for as long as it takes, and for a replacement briefly."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        if has_started:
+            self._notify(f"No Dask worker is left. Waiting {_PATIENCE_SECONDS} s for another.")
+        elif not self._unfit:
+            self._notify("Waiting for the first Dask worker.")
+        while not (threads := self._fit_workers(wanted)):
+            if self._unfit and not has_started:
+                raise InputError(
+                    f"no worker can run this. {self._fault_of(self._unfit[0])} Give the workers "
+                    "the same packages and PYTHONPATH, and restart them after any change."
+                )
+            if has_started and time.monotonic() > deadline:
+                raise ConnectionError("the last Dask worker died, and none took its place")
+            time.sleep(_POLL_SECONDS)
+        return threads
+
+    def _fault_of(self, worker: str) -> str:
+        return f"The Dask worker at {worker} has {self._faults[worker]}."
+
+    def _is_reachable(self) -> bool:
+        with suppress(Exception):
+            self._client.nthreads()
+            return True
+        return False
+
+
+def _whereabouts(scheduler: str) -> dict[str, str]:
+    if not scheduler.endswith(".json") and not Path(scheduler).is_file():
+        return {"address": scheduler}
+    # A batch script starts us along with the scheduler, and Dask would wait for ever.
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not Path(scheduler).exists():
+        if time.monotonic() > deadline:
+            raise FileNotFoundError("no such scheduler file")
+        time.sleep(_POLL_SECONDS)
+    return {"scheduler_file": scheduler}
 
 
 class _Sealed:
     """Keeps Dask from searching a task's tuples and dictionaries for its own keys."""
 
     def __init__(self, task: Task) -> None:
-        self.task, self.versions = task, versions_for(task.spec)
+        self.task = task
 
 
 def _hold(dataset: Dataset) -> Dataset:
@@ -88,15 +190,4 @@ def _hold(dataset: Dataset) -> Dataset:
 
 
 def _attempt(sealed: _Sealed, dataset: Dataset) -> Outcome:
-    # A worker may have joined after the first check.
-    if difference := _difference(sealed.versions, versions_for(sealed.task.spec)):
-        return Failure(f"its worker has {difference}")
     return attempt(sealed.task, dataset)
-
-
-def _difference(ours: dict[str, str], theirs: dict[str, Any]) -> str:
-    return "; ".join(
-        f"{name} version {theirs.get(name)}, but this is {version}"
-        for name, version in ours.items()
-        if theirs.get(name) != version
-    )

@@ -1,9 +1,11 @@
 """The shape of a config, checked without loading any numerical code."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Val
 
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError, shorten, unknown
+from ssl_mcs.experiment.objects import Frozen, freeze
 from ssl_mcs.experiment.yaml_reader import Keys, read_yaml
 from ssl_mcs.files import CONFIGS, REPORT, bundled_configs
 from ssl_mcs.schema import Section
@@ -43,16 +46,32 @@ def _as_members(value: Any) -> Any:
     return value if isinstance(value, dict) else {"members": _as_list(value)}
 
 
+def _as_settings(entry: Any) -> Any:
+    if isinstance(entry, Frozen):
+        return {"method": entry}
+    return {} if entry is None else entry
+
+
 def _as_methods(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: {} if entry is None else entry for name, entry in value.items()}
-    names = _as_list(value)
-    return {name: {} for name in names} if all(isinstance(n, str) for n in names) else value
+        return {name: _as_settings(entry) for name, entry in value.items()}
+    entries = _as_list(value)
+    if not all(isinstance(entry, str) for entry in entries):
+        return value
+    names = [entry.name if isinstance(entry, Frozen) else entry for entry in entries]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"{twice[0]!r} is given twice. Use a mapping, with a name for each.")
+    return {
+        name: _as_settings(e if isinstance(e, Frozen) else None)
+        for name, e in zip(names, entries, strict=True)
+    }
 
 
 Amount = Annotated[int | float, PlainValidator(_amount)]
 Label = Annotated[str, Field(min_length=1, max_length=200)]
 Some = (BeforeValidator(_as_list), Field(min_length=1))
+TEST_KEYS = {"test", "column", "folds"}
+"""The ways to say which rows are tested on."""
 
 
 class SplitSettings(Section):
@@ -60,14 +79,15 @@ class SplitSettings(Section):
 
     test: Amount | None = None
     column: str | None = None
+    folds: Annotated[int, Field(ge=2, le=limits.TASKS, strict=True)] | None = None
     labelled: Annotated[list[Amount], *Some] | None = None
     fixed: Annotated[bool, Field(strict=True)] | None = None
 
     def overridden(self, own: "SplitSettings | None") -> "SplitSettings":
         """Return these settings, with those that a data set gives in their place."""
         changes = own.model_dump(exclude_none=True) if own else {}
-        if changes.keys() & {"test", "column"}:
-            changes = {"test": None, "column": None} | changes
+        if changes.keys() & TEST_KEYS:
+            changes = dict.fromkeys(TEST_KEYS) | changes
         return self.model_copy(update=changes)
 
 
@@ -103,6 +123,12 @@ class Config(Section):
     ]
     rules: Annotated[list[str], *Some] | None = None
     all_labels: Annotated[bool, Field(strict=True)] = True
+    control: Label | None = None
+
+    @property
+    def splits(self) -> list[SplitSettings]:
+        """Each data set's split."""
+        return [self.split.overridden(entry.split) for entry in self.dataset]
 
 
 class _LocatedError(InputError):
@@ -111,10 +137,15 @@ class _LocatedError(InputError):
 
 @dataclass(frozen=True)
 class Document:
-    """A config's file, for errors that point into it."""
+    """A config's file, for errors that point into it. A dictionary has no file and no lines."""
 
-    path: Path
+    path: Path | None
     lines: dict[Keys, int]
+
+    @property
+    def folder(self) -> Path:
+        """Where the config's relative paths start."""
+        return self.path.parent if self.path else Path()
 
     def error(self, keys: Keys, cause: object) -> InputError:
         """Return an error with the file, the line, the key and the cause."""
@@ -123,7 +154,8 @@ class Document:
             known = (*known, key) if (*known, key) in self.lines else known
         shown = known or keys
         name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in shown)
-        where = f"{self.path}:{self.lines[known]}" + (f": {name.lstrip('.')}" if name else "")
+        where = f"{self.path}:{self.lines[known]}" if self.path else "config"
+        where += f": {name.lstrip('.')}" if name else ""
         return _LocatedError(f"{where}: {cause}")
 
     @contextmanager
@@ -137,19 +169,14 @@ class Document:
             raise self.error(keys, error) from None
 
 
-def read_config(name: str, **overrides: int) -> tuple[Config, Document]:
-    """Read the config at a path, or the bundled one of that name."""
-    path = Path(name)
-    if not path.is_file():
-        if name not in bundled_configs():
-            raise InputError(f"no such file, and {unknown('config', name, bundled_configs())}")
-        path = CONFIGS / f"{name}.yaml"
-    content, lines = read_yaml(path)
-    document = Document(path, lines)
-    if not isinstance(content, dict):
-        raise document.error((), "a config is a mapping, with keys such as dataset and methods.")
+def read_config(
+    source: str | PathLike[str] | Mapping[str, Any], **overrides: int | None
+) -> tuple[Config, Document]:
+    """Read the config in a dictionary or at a path, or the bundled one of that name."""
+    content, document = _from_mapping(source) if isinstance(source, Mapping) else _from_file(source)
+    given = {key: value for key, value in overrides.items() if value is not None}
     try:
-        return Config.model_validate({"name": path.stem, **content, **overrides}), document
+        config = Config.model_validate(content | given)
     except ValidationError as error:
         first = error.errors()[0]
         keys, cause = first["loc"], first["msg"].removeprefix("Value error, ")
@@ -161,3 +188,32 @@ def read_config(name: str, **overrides: int) -> tuple[Config, Document]:
             cause = re.sub(r"valid dictionary( or instance of \w+)?", "mapping", cause)
             cause += f", not {shorten(first['input'])}."
         raise document.error(keys, cause) from None
+    if "repeats" not in config.model_fields_set and all(split.folds for split in config.splits):
+        config = config.model_copy(update={"repeats": 1})
+    return config, document
+
+
+def _from_file(source: str | PathLike[str]) -> tuple[dict[str, Any], Document]:
+    path, name = Path(source), fspath(source)
+    if not path.is_file():
+        if name not in bundled_configs():
+            raise InputError(f"no such file, and {unknown('config', name, bundled_configs())}")
+        path = CONFIGS / f"{name}.yaml"
+    content, lines = read_yaml(path)
+    document = Document(path, lines)
+    if not isinstance(content, dict):
+        raise document.error((), "a config is a mapping, with keys such as dataset and methods.")
+    return {"name": path.stem, **content}, document
+
+
+def _from_mapping(source: Mapping[str, Any]) -> tuple[dict[str, Any], Document]:
+    content, document = {}, Document(None, {})
+    for key, value in source.items():
+        with document.at(key):
+            content[key] = freeze(value, may_hold_objects=key in ("methods", "ensembles"))
+    # Studies of different data must not meet in one folder.
+    first = _named([*_as_list(content.get("dataset")), None][0])
+    about = (
+        (first.get("name") or Path(str(first.get("file"))).stem) if isinstance(first, dict) else ""
+    )
+    return {"name": "study-" + re.sub(r"\W+", "-", str(about))[:40], **content}, document

@@ -1,9 +1,11 @@
 """What the runner needs of whatever runs its tasks."""
 
+import traceback
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from ssl_mcs.datasets.dataset import Dataset
+from ssl_mcs.errors import describe
 from ssl_mcs.experiment.tasks import Result, Task, run_task
 
 
@@ -11,6 +13,7 @@ class Failure(NamedTuple):
     """Why a task has no result."""
 
     cause: str
+    traceback: str = ""
 
 
 Outcome = Result | Failure
@@ -20,10 +23,23 @@ class Executor(Protocol):
     def run(
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
     ) -> Iterator[tuple[str, Outcome]]:
-        """Yield each task's key and outcome, as it finishes."""
+        """Start the tasks in their order, and yield each one's key and outcome as it finishes."""
 
     def close(self) -> None:
         """Stop all work at once."""
+
+
+class InProcessExecutor:
+    """Runs one task after another, with no worker to start."""
+
+    def run(
+        self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
+    ) -> Iterator[tuple[str, Outcome]]:
+        for key, task in tasks.items():
+            yield key, attempt(task, datasets[task.data])
+
+    def close(self) -> None:
+        pass
 
 
 def attempt(task: Task, dataset: Dataset) -> Outcome:
@@ -31,4 +47,4 @@ def attempt(task: Task, dataset: Dataset) -> Outcome:
     try:
         return run_task(task, dataset)
     except Exception as error:
-        return Failure(f"{type(error).__name__}: {error}")
+        return Failure(describe(error), traceback.format_exc())

@@ -1,6 +1,7 @@
 """An output folder in which only one writer works at a time, and only on its own files."""
 
-from collections.abc import Callable, Iterator
+import shutil
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -51,18 +52,34 @@ class OwnedFiles:
                 )
 
     def replace(self, files: dict[str, bytes | str]) -> None:
-        """Put these in place of all earlier files.
+        """Put these in place of all earlier files, which stay until every new one is on disk.
 
         The last file vouches for the others: it is the first to go and the last to come.
         """
         self.check(list(files))
-        for name in reversed(self._names):
-            (self.folder / name).unlink(missing_ok=True)
+        remove_unfinished(self.folder)
+        staging = self._list.with_suffix(".new")
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
+        try:
+            for place, (name, content) in enumerate(files.items()):
+                (self.folder / name).parent.mkdir(exist_ok=True)
+                write_atomically(staging / str(place), content)
+            write_atomically(staging / "list", _lines(files))
+            # Until the earlier files are gone, both they and the new ones are ours.
+            write_atomically(self._list, _lines(dict.fromkeys([*self._names, *files])))
+            for name in [*list(files)[-1:], *(n for n in self._names if n not in files)]:
+                (self.folder / name).unlink(missing_ok=True)
+            for place, name in enumerate(files):
+                (staging / str(place)).replace(self.folder / name)
+            (staging / "list").replace(self._list)
+        finally:
+            shutil.rmtree(staging)
         self._names = list(files)
-        write_atomically(self._list, "".join(f"{name}\n" for name in files))
-        for name, content in files.items():
-            (self.folder / name).parent.mkdir(exist_ok=True)
-            write_atomically(self.folder / name, content)
+
+
+def _lines(names: Iterable[str]) -> str:
+    return "".join(f"{name}\n" for name in names)
 
 
 def remove_unfinished(folder: Path) -> None:

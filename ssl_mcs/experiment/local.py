@@ -1,88 +1,99 @@
-"""Tasks on local processes. A worker that dies takes only its own task with it."""
+"""Tasks on local processes. A worker that dies takes only its own task with it.
 
-import multiprocessing
+`multiprocessing` would run the user's script again in each worker, and lose all tasks with one.
+"""
+
 import os
-import signal
+import pickle
+import subprocess
+import sys
 import threading
-from collections import deque
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
 
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.experiment.executor import Failure, Outcome, attempt
+from ssl_mcs.experiment.executor import Failure, Outcome
 from ssl_mcs.experiment.tasks import Task
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; import ssl_mcs.experiment.worker as w; w.serve()"
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc gives each round's arrays back to the system, and asks for them again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
 
 
 class LocalExecutor:
-    """Up to `n_jobs` workers, started when there is work. A dead worker's task is tried again."""
+    """Up to `n_jobs` workers, started when there is work. A dead worker's task is tried again.
+
+    A thread feeds each worker, so none waits while the caller stores results or draws them.
+    """
 
     def __init__(self, n_jobs: int) -> None:
-        self._n_jobs = n_jobs
-        self._workers: dict[Connection, multiprocessing.process.BaseProcess] = {}
+        self._threads = ThreadPoolExecutor(n_jobs)
+        self._workers: dict[int, _Worker] = {}
+        self._lock, self._is_closed = threading.Lock(), False
 
     def run(
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
     ) -> Iterator[tuple[str, Outcome]]:
-        waiting, retried = deque(tasks), set()
-        busy: dict[Connection, str] = {}
-        finished: list[tuple[str, Outcome]] = []
-        while waiting or busy or finished:
-            while len(self._workers) < min(self._n_jobs, len(waiting) + len(busy)):
-                self._start_worker()
-            for pipe in [pipe for pipe in self._workers if pipe not in busy][: len(waiting)]:
-                key = busy[pipe] = waiting.popleft()
-                with suppress(OSError):  # the worker's death shows when its pipe is read
-                    pipe.send((tasks[key], datasets[tasks[key].data]))
-            # Only now, with every worker busy again, does the caller store results.
-            yield from finished
-            finished = []
-            ready = wait(list(busy)) if busy else []
-            for pipe in [pipe for pipe in busy if pipe in ready]:
-                key = busy.pop(pipe)
-                try:
-                    finished.append((key, pipe.recv()))
-                except (EOFError, OSError):
-                    cause = f"its worker died twice (exit code {self._stop_worker(pipe)})"
-                    if key in retried:
-                        finished.append((key, Failure(cause)))
-                    else:
-                        retried.add(key)
-                        waiting.append(key)
+        keys = {
+            self._threads.submit(self._attempt, task, datasets[task.data]): key
+            for key, task in tasks.items()
+        }
+        return ((keys.pop(future), future.result()) for future in as_completed(keys))
 
     def close(self) -> None:
-        for pipe in list(self._workers):
-            self._stop_worker(pipe)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        with self._lock:
+            self._is_closed = True
+            for worker in self._workers.values():
+                worker.kill()
+        self._threads.shutdown()
+        for worker in self._workers.values():
+            worker.stop()
 
-    def _start_worker(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        worker = context.Process(target=_serve, args=(theirs,), daemon=True)
-        # The worker inherits deafness to Ctrl-C, which is this process's to handle.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            worker.start()
-            self._workers[ours] = worker
-        finally:
-            signal.signal(signal.SIGINT, handler)
-        theirs.close()
-
-    def _stop_worker(self, pipe: Connection) -> int | None:
-        worker = self._workers.pop(pipe)
-        worker.kill()
-        worker.join()
-        pipe.close()
-        return worker.exitcode
-
-
-def _serve(pipe: Connection) -> None:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(attempt(*pipe.recv()))
+    def _attempt(self, task: Task, dataset: Dataset) -> Outcome:
+        thread = threading.get_ident()
+        for _ in range(2):
+            with self._lock:
+                if self._is_closed:
+                    return Failure("the run was stopped")
+                worker = self._workers[thread] = self._workers.get(thread) or _Worker()
+            try:
+                return worker.attempt(task, dataset)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                with self._lock:
+                    code = self._workers.pop(thread).stop()
+        return Failure(f"its worker died twice (exit code {code})")
 
 
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+class _Worker(subprocess.Popen[bytes]):
+    """A process that reads tasks from its standard input, and keeps the last data set."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            [sys.executable, "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ENVIRONMENT | os.environ,
+            process_group=0,  # Ctrl-C is this process's to handle
+        )
+        self._held: str | None = None
+
+    def attempt(self, task: Task, dataset: Dataset) -> Outcome:
+        assert self.stdin and self.stdout
+        message = pickle.dumps((task, None if task.data == self._held else dataset))
+        pickle.dump(message, self.stdin)
+        self.stdin.flush()
+        self._held = task.data
+        outcome: Outcome = pickle.load(self.stdout)
+        return outcome
+
+    def stop(self) -> int:
+        with suppress(OSError), self:  # which closes the pipes, broken or not, and waits
+            self.kill()
+        return self.returncode

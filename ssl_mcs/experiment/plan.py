@@ -1,24 +1,30 @@
 """From a config to its cells and their tasks, with every mistake found before any work starts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ssl_mcs import limits
+from ssl_mcs import limits, registry
 from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_bundled, load_file
-from ssl_mcs.datasets.splits import Amount, draw_split
-from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.experiment.config import Config, DatasetEntry, Document, SplitSettings
-from ssl_mcs.experiment.estimators import verify
+from ssl_mcs.datasets.splits import Amount, Fold, draw_split
+from ssl_mcs.errors import InputError, describe, listing, unknown
+from ssl_mcs.experiment.config import TEST_KEYS, Config, DatasetEntry, Document, SplitSettings
+from ssl_mcs.experiment.estimators import modules_of, verify
+from ssl_mcs.experiment.objects import Frozen
 from ssl_mcs.experiment.tasks import Task, digest, make_method
-from ssl_mcs.experiment.variants import NONE, Variant, expand
+from ssl_mcs.experiment.variants import NONE, Variant, expand, is_supervised, label
+from ssl_mcs.experiment.versions import Versions, versions_for
 from ssl_mcs.files import bundled_papers
 
 _DEFAULT_TEST, _DEFAULT_LABELLED = 0.3, 0.1
+_SAME_START = [f"ssl_mcs.{registry.METHODS[name]}" for name in ("co-training", "self-training")]
 
 
 class Cell(NamedTuple):
@@ -32,7 +38,7 @@ class Cell(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """A cell's task for each repeat, and those that give its all-labels error."""
+    """A cell's task for each repeat and fold, and those that give its all-labels error."""
 
     share: float
     tasks: list[Task]
@@ -41,13 +47,25 @@ class Runs(NamedTuple):
 
 @dataclass
 class Plan:
-    """All that a config asks for. `datasets` are keyed by their fingerprints."""
+    """All that a config asks for.
+
+    `datasets` are keyed by their fingerprints, and `facts` and `files` by their names. `control` is
+    the control method's name, with its ensemble and rule.
+    """
 
     config: Config
     datasets: dict[str, Dataset] = field(default_factory=dict)
     facts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)
     cells: dict[Cell, Runs] = field(default_factory=dict)
+    versions: Versions = field(default_factory=dict)
+    control: str | None = None
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """Every task, by its key."""
+        return {t.key: t for runs in self.cells.values() for t in (*runs.tasks, *runs.all_labels)}
 
 
 def make_plan(config: Config, document: Document) -> Plan:
@@ -55,46 +73,70 @@ def make_plan(config: Config, document: Document) -> Plan:
     if config.paper is not None and config.paper not in bundled_papers():
         raise document.error(("paper",), unknown("paper", config.paper, bundled_papers()))
     plan, variants = Plan(config), expand(config, document)
-    if config.ensembles and all(variant.ensemble == NONE for variant in variants):
-        plan.notes.append("The ensembles are unused: only co-training and self-training take them.")
-    if config.rules and all(variant.rules == (NONE,) for variant in variants):
-        plan.notes.append("The rules are unused: each of these methods has its own.")
-    splits = [config.split.overridden(entry.split) for entry in config.dataset]
-    shares = sum(len(settings.labelled or [0]) for settings in splits)
+    plan.notes += _notes(config, variants)
+    with document.at("control"):
+        plan.control = config.control and _control(config.control, variants)
+    n_splits = sum(len(split.labelled or [0]) * (split.folds or 1) for split in config.splits)
     with document.at("repeats"):
-        limits.enforce(shares * len(variants) * config.repeats, limits.TASKS, "tasks")
-    for index, (entry, settings) in enumerate(zip(config.dataset, splits, strict=True)):
+        limits.enforce(n_splits * len(variants) * config.repeats, limits.TASKS, "tasks")
+    versions = cache(versions_for)  # for this plan alone: the next must see any edit
+    for index, (entry, settings) in enumerate(zip(config.dataset, config.splits, strict=True)):
         with document.at("dataset", index):
-            name, dataset = _load(entry, settings, document.path.parent, plan)
+            name, dataset = _load(entry, settings, document.folder, plan)
         with document.at(*(("dataset", index, "split") if entry.split else ("split",))):
-            test, amounts = _amounts(name, dataset, settings, plan)
+            tests, amounts = _amounts(name, dataset, settings, plan)
         for variant in {digest(variant.spec): variant for variant in variants}.values():
             _verify(variant, dataset, document)
-        for count, amount in amounts.items():
+        for (count, amount), variant in product(amounts.items(), variants):
             share = amount if isinstance(amount, float) else count / plan.facts[name]["train"]
-            for variant in variants:
-                tasks = [
-                    Task(
-                        dataset.fingerprint,
-                        test,
-                        amount,
-                        config.seed,
-                        repeat,
-                        variant.spec,
-                        variant.rules,
-                        has_fixed_test=bool(settings.fixed),
-                    )
-                    for repeat in range(config.repeats)
-                ]
-                ceilings = [
-                    _with_all_labels(t, variant, config) for t in tasks if config.all_labels
-                ]
-                for rule in variant.rules:
-                    cell = Cell(name, variant.ensemble, variant.method, rule, count)
-                    if cell in plan.cells:
-                        raise document.error(("methods",), f"{variant.method!r} is given twice.")
-                    plan.cells[cell] = Runs(share, tasks, ceilings)
+            code = versions(modules_of(variant.spec))
+            plan.versions |= code
+            tasks = [
+                Task(
+                    dataset.fingerprint,
+                    test,
+                    amount,
+                    config.seed,
+                    repeat,
+                    variant.spec,
+                    variant.rules,
+                    has_fixed_test=bool(settings.fixed),
+                    versions=code,
+                )
+                for repeat, test in product(range(config.repeats), tests)
+            ]
+            ceilings = [_with_all_labels(t, variant, config) for t in tasks if config.all_labels]
+            for rule in variant.rules:
+                cell = Cell(name, variant.ensemble, variant.method, rule, count)
+                if cell in plan.cells:
+                    raise document.error(("methods",), f"{variant.method!r} is given twice.")
+                plan.cells[cell] = Runs(share, tasks, ceilings)
     return plan
+
+
+def _notes(config: Config, variants: list[Variant]) -> Iterator[str]:
+    if config.ensembles and all(variant.ensemble == NONE for variant in variants):
+        yield "The ensembles are unused: none of these methods has them among its capabilities."
+    if config.rules and all(variant.rules == (NONE,) for variant in variants):
+        yield "The rules are unused: none of these methods has them among its capabilities."
+    for name in dict.fromkeys(variant.entry for variant in variants if is_supervised(variant.spec)):
+        if isinstance(config.methods[name].get("method"), Frozen):
+            yield (
+                f"{name} runs on the labelled rows alone. If it takes -1 for an unlabelled row, "
+                "give it as {'semi-supervised': estimator}."
+            )
+
+
+def _control(wanted: str, variants: list[Variant]) -> str:
+    names = {label([v.method, v.ensemble, rule]): v for v in variants for rule in v.rules}
+    found = [name for name, v in names.items() if wanted in (name, v.method, v.entry)]
+    if not found:
+        raise InputError(unknown("method", wanted, dict.fromkeys(v.method for v in variants)))
+    if len(found) > 1:
+        raise InputError(
+            f"{wanted!r} runs in {len(found)} ways. Name one of: {listing(map(repr, found))}"
+        )
+    return found[0]
 
 
 def _load(
@@ -110,6 +152,7 @@ def _load(
             entry.name or path.stem,
             load_file(path, entry, settings.column),
         )
+        plan.files[name] = path
         plan.notes += [
             f"{name}: left out {f.name!r} ({f.kind})" for f in features if f.values is None
         ]
@@ -121,15 +164,21 @@ def _load(
 
 def _amounts(
     name: str, dataset: Dataset, settings: SplitSettings, plan: Plan
-) -> tuple[Amount | None, dict[int, Amount]]:
-    """Return the amount to test on, and each labelled amount by its count of rows."""
-    if settings.test is not None and settings.column is not None:
-        raise InputError("give either test or column, not both.")
-    test = settings.test or (_DEFAULT_TEST if dataset.is_test is None else None)
+) -> tuple[list[Amount | Fold | None], dict[int, Amount]]:
+    """Return what each of a repeat's runs tests on, and each labelled amount by its rows."""
+    if len(settings.model_dump(include=TEST_KEYS, exclude_none=True)) > 1:
+        raise InputError("give only one of test, column and folds.")
+    tests: list[Amount | Fold | None] = [
+        settings.test or (_DEFAULT_TEST if dataset.is_test is None else None)
+    ]
+    if settings.folds:
+        tests = [Fold(number, settings.folds) for number in range(settings.folds)]
     is_partly_labelled = (dataset.codes == UNLABELED).any()
     amounts: dict[int, Amount] = {}
     for amount in settings.labelled or [1.0 if is_partly_labelled else _DEFAULT_LABELLED]:
-        split = draw_split(dataset, test, amount, seed=0)
+        # Any fold could be impossible. Their sizes differ by a row at most; the first's are shown.
+        for test in reversed(tests):
+            split = draw_split(dataset, test, amount, seed=0)
         if (count := len(split.labelled)) in amounts:
             raise InputError(f"labelled {amounts[count]} and {amount} both give {count} rows.")
         amounts[count] = amount
@@ -141,8 +190,10 @@ def _amounts(
         "train": len(split.train),
         "test": len(split.test),
         "fixed_test": test is None or bool(settings.fixed),
+        "folds": len(tests),
+        "counts": [amount for amount in amounts.values() if isinstance(amount, int)],
     }
-    return test, amounts
+    return tests, amounts
 
 
 def _verify(variant: Variant, dataset: Dataset, document: Document) -> None:
@@ -152,18 +203,20 @@ def _verify(variant: Variant, dataset: Dataset, document: Document) -> None:
                 verify(member, dataset.classes)
     with document.at("methods", variant.entry):
         verify(variant.spec, dataset.classes)
-        model = make_method(variant.spec, dataset, np.arange(len(dataset.feature_names)), seed=0)
+        n_features = len(dataset.features)
         try:
-            model.check_members(len(dataset.feature_names))
+            make_method(variant.spec, dataset, np.arange(n_features), 0).check_members(n_features)
         except ValueError as error:
             raise InputError(str(error)) from None
+        except Exception as error:
+            raise InputError(describe(error)) from None
 
 
 def _with_all_labels(task: Task, variant: Variant, config: Config) -> Task:
-    if variant.ensemble == NONE:
+    if variant.ensemble == NONE or task.spec["class"] not in _SAME_START:
         return task._replace(labelled=1.0, all_labels=True)
-    # An ensemble's supervised error is the same for every method, so one task serves them all.
+    # An ensemble's supervised error is the same for both methods, so one task serves them.
     params = {name: task.spec["params"][name] for name in ("estimators", "bootstrap", "views")}
-    spec = {"class": "ssl_mcs.methods.co_training.CoTrainingClassifier", "params": params}
+    spec = {"class": _SAME_START[0], "params": params}
     rules = tuple(sorted({*task.rules, *(config.rules or [])}))
     return task._replace(spec=spec, rules=rules, all_labels=True)

@@ -1,6 +1,7 @@
 """An experiment's results as long tables: made from records, written, and read again."""
 
 import json
+import math
 from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
@@ -16,14 +17,15 @@ KEYS = ["dataset", "ensemble", "method", "rule", "labelled"]
 NAMES = KEYS[:-1]
 ERRORS = ["start", "delta_best", "delta_end", "end"]
 SPREADS = [f"{name}_sd" for name in ERRORS]
+SINCE_FORMAT_2 = ["transductive_error", "kappa"]
 MANIFEST = "manifest.json"
 RECORDS = "records"
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
 class Experiment:
-    """Only complete cells appear. `runs` has a row for each repeat of each."""
+    """Only complete cells appear. `runs` has a row for each repeat and fold of each."""
 
     manifest: dict[str, Any]
     summary: pd.DataFrame
@@ -92,12 +94,12 @@ def read_experiment(folder: Path) -> Experiment:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = manifest.pop("format")
-        if version == FORMAT:
+        if version in (1, FORMAT):
             itemgetter("seed", "datasets", "versions", "supervised", "incomplete")(manifest)
             itemgetter("name", "description", "paper", "repeats")(manifest["config"])
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{folder / MANIFEST} is damaged. Run the experiment again.") from None
-    if version != FORMAT:
+    if version not in (1, FORMAT):
         raise InputError(f"{folder} has results of format {version}. Upgrade ssl-mcs to read them.")
     experiment = Experiment(
         manifest,
@@ -106,6 +108,22 @@ def read_experiment(folder: Path) -> Experiment:
         read_csv(folder / "mean_curves.csv", ["error", "error_sd"]),
         folder,
     )
+    if version == 1:
+        _migrate_format_1(experiment)
     # A run may have replaced the files meanwhile.
     is_current = (folder / MANIFEST).stat().st_mtime_ns == written
     return experiment if is_current else read_experiment(folder)
+
+
+def _migrate_format_1(experiment: Experiment) -> None:
+    """Fill in what format 1 lacks, in memory. Its files stay as they are."""
+    manifest = experiment.manifest
+    config = manifest["config"] = {"control": None, "reading": None} | manifest["config"]
+    manifest |= {"control": None, "settings": {}}
+    for entry, facts in zip(config["dataset"], manifest["datasets"].values(), strict=True):
+        split = config["split"] | {k: v for k, v in (entry["split"] or {}).items() if v is not None}
+        facts.setdefault("fixed_test", split["column"] is not None)
+        facts |= {"folds": 1, "counts": [n for n in split["labelled"] or [] if isinstance(n, int)]}
+    missing = [f"{name}{suffix}" for suffix in ("", "_sd") for name in SINCE_FORMAT_2]
+    experiment.summary = experiment.summary.assign(**dict.fromkeys(missing, math.nan), folds=1)
+    experiment.runs = experiment.runs.assign(**dict.fromkeys(SINCE_FORMAT_2, math.nan), fold=0)

@@ -1,63 +1,91 @@
-"""Run what is missing of a plan, and store each result as it comes."""
+"""Run what is missing of some plans, and store each result as it comes."""
 
 import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
-from ssl_mcs.experiment.executor import Executor, Failure
+from ssl_mcs.datasets.splits import Fold
+from ssl_mcs.experiment.executor import Executor, Failure, Outcome
 from ssl_mcs.experiment.folders import Notify, remove_unfinished
-from ssl_mcs.experiment.plan import Cell, Plan
-from ssl_mcs.experiment.records import DamagedRecordError, key_of, read_record, write_record
+from ssl_mcs.experiment.plan import Plan
+from ssl_mcs.experiment.records import DamagedRecordError, read_record, write_record
 from ssl_mcs.experiment.results import RECORDS
 from ssl_mcs.experiment.tasks import Result, Task
-from ssl_mcs.experiment.variants import NONE
+from ssl_mcs.experiment.variants import label
 
 
-def run_plan(
-    plan: Plan, folder: Path, executor: Executor, notify: Notify, *, fresh: bool
-) -> tuple[dict[str, Result], list[str]]:
-    """Return the results by their keys, and a line for each task that failed."""
-    records = folder / RECORDS
-    records.mkdir(exist_ok=True)
-    remove_unfinished(folder)
-    remove_unfinished(records)
-    tasks: dict[str, Task] = {}
-    cells: dict[str, Cell] = {}
-    for cell, runs in plan.cells.items():
-        for task in [*runs.tasks, *runs.all_labels]:
-            key = key_of(task)
-            tasks[key], cells[key] = task, cells.get(key, cell)
-    results: dict[str, Result] = {}
-    for key in [] if fresh else tasks:
-        try:
-            if (result := read_record(records, key)) is not None:
-                results[key] = result
-        except DamagedRecordError as error:
-            notify(str(error))
-    missing = {key: task for key, task in tasks.items() if key not in results}
-    notify(f"{plan.config.name}: {len(missing)} tasks to run, {len(results)} already stored.")
-    failures = {}
+@dataclass
+class Work:
+    """A plan in its folder. `results` and `failures` are by the tasks' keys."""
+
+    plan: Plan
+    folder: Path
+    results: dict[str, Result] = field(default_factory=dict)
+    failures: dict[str, Failure] = field(default_factory=dict)
+    missing: dict[str, Task] = field(default_factory=dict)
+
+    def resume(self, notify: Notify, *, fresh: bool) -> None:
+        """Read what is stored, and find what is missing."""
+        (self.folder / RECORDS).mkdir(exist_ok=True)
+        remove_unfinished(self.folder / RECORDS)
+        for key in [] if fresh else self.plan.tasks:
+            try:
+                if (result := read_record(self.folder / RECORDS, key)) is not None:
+                    self.results[key] = result
+            except DamagedRecordError as error:
+                notify(str(error))
+        # Long tasks go first, so that no worker is left alone with one at the end.
+        sizes = {name: len(d.codes) * len(d.features) for name, d in self.plan.datasets.items()}
+        tasks = sorted(self.plan.tasks.items(), key=lambda t: (t[1].all_labels, -sizes[t[1].data]))
+        self.missing = {key: task for key, task in tasks if key not in self.results}
+        counts = f"{len(self.missing)} tasks to run, {len(self.results)} already stored"
+        notify(f"{self.plan.config.name}: {counts}.")
+
+    def accept(self, key: str, outcome: Outcome) -> None:
+        """Store an outcome, if it is one that this plan lacks."""
+        if (task := self.missing.pop(key, None)) is None:
+            return
+        if isinstance(outcome, Failure):
+            self.failures[key] = outcome
+        else:
+            write_record(self.folder / RECORDS, key, task, outcome)
+            self.results[key] = outcome
+
+    def described_failures(self) -> list[Failure]:
+        """Return the failures in the plan's order, each with its task named before its cause."""
+        described = {}
+        for cell, runs in self.plan.cells.items() if self.failures else ():
+            for task in [*runs.tasks, *runs.all_labels]:
+                if (key := task.key) in self.failures and key not in described:
+                    parts = [cell.dataset, cell.ensemble, cell.method, "/".join(task.rules)]
+                    parts += [f"{'all' if task.all_labels else cell.labelled} labelled"]
+                    parts += [f"repeat {task.repeat}"]
+                    parts += [f"fold {task.fold}"] if isinstance(task.test, Fold) else []
+                    cause, traceback = self.failures[key]
+                    described[key] = Failure(f"{label(parts)}: {cause}", traceback)
+        return list(described.values())
+
+
+def complete(works: list[Work], executor: Executor, *, show_progress: bool) -> Iterator[Work]:
+    """Yield each work, in order, once it lacks nothing. The later ones go on meanwhile."""
+    tasks = {key: task for work in works for key, task in work.missing.items()}
+    datasets = {name: data for work in works for name, data in work.plan.datasets.items()}
+    outcomes = executor.run(tasks, datasets)
     # A log gets a line now and then, and a terminal a moving bar.
     pace = 0.2 if sys.stderr.isatty() else 15
+    is_hidden = not (tasks and show_progress)
     with tqdm(
-        desc=plan.config.name,
-        total=len(missing),
-        unit="task",
-        mininterval=pace,
-        disable=not missing,
+        total=len(tasks), unit="task", mininterval=pace, delay=pace, disable=is_hidden, leave=False
     ) as bar:
-        for key, outcome in executor.run(missing, plan.datasets):
-            if isinstance(outcome, Failure):
-                failures[key] = f"{_describe(cells[key], tasks[key])}: {outcome.cause}"
-            else:
-                write_record(records, key, tasks[key], outcome)
-                results[key] = outcome
-            bar.update()
-    return results, [failures[key] for key in tasks if key in failures]
-
-
-def _describe(cell: Cell, task: Task) -> str:
-    names = [cell.dataset, cell.ensemble, cell.method, "/".join(task.rules)]
-    labelled = "all" if task.all_labels else cell.labelled
-    return f"{', '.join(n for n in names if n != NONE)}, {labelled} labelled, repeat {task.repeat}"
+        for work in works:
+            bar.set_description(work.plan.config.name, refresh=False)
+            while work.missing:
+                key, outcome = next(outcomes)
+                for other in works:
+                    other.accept(key, outcome)
+                bar.update()
+            bar.clear()
+            yield work

@@ -2,27 +2,32 @@
 
 import hashlib
 import json
+import sys
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from ssl_mcs.arrays import UNLABELED, Ints
+from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.splits import Amount, draw_split
+from ssl_mcs.datasets.splits import Amount, Fold, draw_split
 from ssl_mcs.experiment.estimators import Spec, build
+from ssl_mcs.experiment.scoring import MEASURES, measure, percent
 from ssl_mcs.experiment.variants import NONE
+from ssl_mcs.experiment.versions import Versions
 
 Result = dict[str, Any]
 
-MEASURES = ("error", "balanced_error", "macro_f1")
+_ROWS_PER_BLOCK = 8192
 
 
 class Task(NamedTuple):
     """With `all_labels`, only round 0 runs, and every training row has its label."""
 
     data: str
-    test: Amount | None
+    test: Amount | Fold | None
     labelled: Amount
     seed: int
     repeat: int
@@ -30,6 +35,16 @@ class Task(NamedTuple):
     rules: tuple[str, ...]
     all_labels: bool = False
     has_fixed_test: bool = False
+    versions: Versions = {}  # noqa: RUF012  never changed
+
+    @property
+    def key(self) -> str:
+        """Its name: a hash of its settings, its data and the code that runs it."""
+        return digest(self)[:32]
+
+    @property
+    def fold(self) -> int:
+        return self.test.number if isinstance(self.test, Fold) else 0
 
 
 def digest(content: Any) -> str:
@@ -48,6 +63,8 @@ def make_method(spec: Spec, dataset: Dataset, origins: Ints, seed: int) -> Any:
     from ssl_mcs.methods.baselines import as_method
 
     model, names = as_method(build(spec, dataset.classes), seed), dataset.feature_names
+    if model.unlabeled != "auto":  # an object's own mark, for the user's own labels
+        model.set_params(unlabeled="auto")
     if model.capabilities.views and model.views is not None:
         features = [v if v is None else resolve_view(v, names, len(names)) for v in model.views]
         model.set_params(views=[f and np.flatnonzero(np.isin(origins, f)) for f in features])
@@ -56,22 +73,21 @@ def make_method(spec: Spec, dataset: Dataset, origins: Ints, seed: int) -> Any:
 
 def run_task(task: Task, dataset: Dataset) -> Result:
     """Run the rounds and score each. The method sees neither hidden labels nor test rows."""
-    from ssl_mcs.ensemble.rules import RULES
-
     seed = derive_seed(task.seed, task.repeat, "split")
     test_seed = derive_seed(task.seed, 0, "test") if task.has_fixed_test else None
     train, labelled, test = draw_split(dataset, task.test, task.labelled, seed, test_seed)
-    X, origins = dataset.encode(train)
+    with _one_thread():
+        X, origins = dataset.encode(train)
     truth, is_given = dataset.codes[train], np.isin(train, labelled)
-    model = make_method(task.spec, dataset, origins, derive_seed(task.seed, task.repeat, "method"))
+    seed = derive_seed(task.seed, task.repeat, f"method {task.fold}" if task.fold else "method")
+    model = make_method(task.spec, dataset, origins, seed)
     scores: dict[str, dict[str, list[float]]] = {r: {m: [] for m in MEASURES} for r in task.rules}
     result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}
     y = truth if task.all_labels else np.where(is_given, truth, UNLABELED)
-    with threadpool_limits(1):
+    is_hidden, codes = ~is_given & (truth != UNLABELED), None
+    with _one_thread():
         for codes, proba in model.staged_fit(X[train], y, X[test]):  # noqa: B007
-            for rule in task.rules:
-                combined = model.combine(proba) if rule == NONE else RULES[rule](proba)
-                predicted = model.classes_[combined.argmax(axis=1)]
+            for rule, predicted in _predictions(model, proba, task.rules):
                 for name, value in zip(
                     MEASURES, measure(dataset.codes[test], predicted), strict=True
                 ):
@@ -79,23 +95,55 @@ def run_task(task: Task, dataset: Dataset) -> Result:
             if task.all_labels:
                 if len(proba) > 1 and not is_given.all():
                     votes = model.member_votes(X[train[~is_given]])
-                    result["agreement"] = 100 * float(np.mean((votes == votes[0]).all(axis=0)))
+                    result["agreement"] = percent((votes == votes[0]).all(axis=0))
                 return result
-    is_checkable = (codes != UNLABELED) & ~is_given & (truth != UNLABELED)
-    if is_checkable.any():
+        if codes is None:
+            raise ValueError("_rounds yielded nothing. It must yield after each fit.")
+        if is_hidden.any():
+            labels = _transductions(model, X[train], codes, task.rules)
+            result["transductive_error"] = {
+                rule: percent(labels[rule][is_hidden] != truth[is_hidden]) for rule in task.rules
+            }
+    if (is_checkable := is_hidden & (codes != UNLABELED)).any():
         is_wrong = model.classes_[codes[is_checkable]] != truth[is_checkable]
-        result["pseudo_label_error"] = 100 * float(is_wrong.mean())
+        result["pseudo_label_error"] = percent(is_wrong)
     return result
 
 
-def measure(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
-    """Return the error, the balanced error and macro-F1, in percent."""
-    size = max(truth.max(), predicted.max()) + 1
-    hits, actual, claimed = (
-        np.bincount(codes, minlength=size)
-        for codes in (truth[truth == predicted], truth, predicted)
-    )
-    recall = hits[actual > 0] / actual[actual > 0]
-    f1 = 2 * hits[actual + claimed > 0] / (actual + claimed)[actual + claimed > 0]
-    error = 100 * (len(truth) - hits.sum()) / len(truth)
-    return float(error), float(100 * (1 - recall.mean())), float(100 * f1.mean())
+def _predictions(model: Any, proba: Floats, rules: Sequence[str]) -> Iterator[tuple[str, Ints]]:
+    """Yield each rule's labels for members × rows × classes."""
+    from ssl_mcs.ensemble.rules import RULES
+
+    if rules[0] in (NONE, "mean") and len(rules) == 1:
+        combine = model.combine if rules[0] == NONE else RULES["mean"]
+        yield rules[0], model.classes_[combine(proba).argmax(axis=1)]
+        return
+    # Every fixed rule follows members that agree, so only the other rows need combining.
+    votes = proba.argmax(axis=2)
+    disputed = np.flatnonzero((votes != votes[0]).any(axis=0))
+    codes, proba = votes[0], proba[:, disputed]
+    for rule in rules:
+        codes[disputed] = RULES[rule](proba).argmax(axis=1)
+        yield rule, model.classes_[codes]
+
+
+def _transductions(model: Any, X: Floats, codes: Ints, rules: Sequence[str]) -> dict[str, Ints]:
+    """Return the `transduction_` that the model would have under each rule."""
+    labels = {rule: model.transduction_.copy() for rule in rules}
+    if others := [rule for rule in rules if rule not in (NONE, getattr(model, "rule", None))]:
+        rest = np.flatnonzero(codes == UNLABELED)
+        for part in blocks(len(rest), _ROWS_PER_BLOCK):
+            for rule, predicted in _predictions(model, model.watch(X[rest[part]])(), others):
+                labels[rule][rest[part]] = predicted
+    return labels
+
+
+def _one_thread() -> Any:
+    """Keep the numerical libraries to one thread, so that their results never vary."""
+    return _controller(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _controller(n_modules: int) -> Any:
+    """Finding the libraries can take longer than a task, and only an import adds one."""
+    return ThreadpoolController()

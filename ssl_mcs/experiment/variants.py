@@ -1,12 +1,14 @@
 """The methods of a config, crossed with its ensembles, rules and sweeps."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from inspect import Parameter
 from itertools import product
 from typing import Any, NamedTuple
 
 from ssl_mcs import limits, registry
-from ssl_mcs.errors import InputError, shorten, unknown
+from ssl_mcs.errors import InputError, listing, shorten, unknown
 from ssl_mcs.experiment.config import Config, Document, EnsembleEntry
 from ssl_mcs.experiment.estimators import (
     Spec,
@@ -15,7 +17,8 @@ from ssl_mcs.experiment.estimators import (
     make_spec,
     parameters_of,
 )
-from ssl_mcs.methods.capabilities import capabilities_of
+from ssl_mcs.experiment.objects import Frozen
+from ssl_mcs.methods.capabilities import Capabilities, capabilities_of
 
 NONE = "none"
 """The ensemble or rule of a method that has no choice of one."""
@@ -41,13 +44,16 @@ class Variant(NamedTuple):
     spec: Spec
 
 
+def label(names: Iterable[object]) -> str:
+    """Join the names that say something."""
+    return ", ".join(str(name) for name in names if name != NONE)
+
+
 def expand(config: Config, document: Document) -> list[Variant]:
     """Return every variant, in the config's order."""
-    from ssl_mcs.ensemble.rules import RULES
-
-    for rule in config.rules or []:
-        if rule not in RULES:
-            raise document.error(("rules",), unknown("rule", rule, RULES))
+    with document.at("rules"):
+        for rule in config.rules or []:
+            _known_rule(rule)
     ensembles = {}
     for name, ensemble in config.ensembles.items():
         with document.at("ensembles", name):
@@ -83,8 +89,12 @@ def _sweep(name: str, entry: dict[str, Any], repeats: int) -> Iterator[tuple[str
     limits.enforce(math.prod(map(len, sweep.values())) * repeats, limits.TASKS, "tasks")
     for values in product(*sweep.values()):
         chosen = dict(zip(sweep, values, strict=True))
-        suffix = ", ".join(f"{key}={value}" for key, value in chosen.items())
+        suffix = ", ".join(f"{key}={_shown(value)}" for key, value in chosen.items())
         yield f"{name} ({suffix})" if suffix else name, settings | chosen
+
+
+def _shown(value: Any) -> Any:
+    return value.description if isinstance(value, Frozen) else value
 
 
 def _cross(
@@ -94,44 +104,108 @@ def _cross(
     ensembles: dict[str, dict[str, Any]],
     rules: list[str] | None,
 ) -> Iterator[Variant]:
-    for kind, wrapper in _BASELINES.items():
-        if kind in settings:
-            if len(settings) > 1:
-                raise InputError(f"{kind} takes a learner, which holds all parameters.")
-            yield Variant(
-                entry, NONE, method, (NONE,), make_spec(wrapper, {"estimator": settings[kind]})
-            )
-            return
     has_chosen = "ensembles" in settings
-    name, chosen = settings.pop("method", entry), settings.pop("ensembles", list(ensembles))
-    if not isinstance(name, str) or name not in registry.METHODS:
-        raise InputError(
-            f"{unknown('method', name, registry.METHODS)}. Under a name of your own, give "
-            "method:, supervised: or semi-supervised:."
-        )
+    if baseline := _baseline(settings):
+        yield Variant(entry, NONE, method, (NONE,), baseline)
+        return
+    path, chosen = (
+        _method_path(settings.pop("method", entry)),
+        settings.pop("ensembles", list(ensembles)),
+    )
     if not isinstance(chosen, list):
         raise InputError(f"ensembles must be a list of names, not {shorten(chosen)}.")
     for ensemble in chosen:
         if not isinstance(ensemble, str) or ensemble not in ensembles:
             raise InputError(unknown("ensemble", ensemble, ensembles))
-    path = f"ssl_mcs.{registry.METHODS[name]}"
-    can = capabilities_of(classifier_class(path))
+    can, defaults = capabilities_of(classifier_class(path)), parameters_of(path)
+    if not path.startswith("ssl_mcs."):
+        _require_parameters(can, defaults)
     if can.rule == "own":
         groups = [(NONE,)]
     elif "rule" in settings or not rules:
-        groups = [(settings.get("rule", parameters_of(path)["rule"]),)]
+        groups = [(_known_rule(settings.get("rule", defaults["rule"])),)]
     elif can.rule == "training":
         groups = [(rule,) for rule in dict.fromkeys(rules)]
     else:
         groups = [tuple(dict.fromkeys(rules))]  # type: ignore[list-item]
-    takes_ensemble = can.ensembles and "estimators" not in settings and chosen
+    has_members = "estimators" in settings or (
+        isinstance(path, Frozen) and defaults.get("estimators") not in (None, Parameter.empty)
+    )
+    takes_ensemble = can.ensembles and not has_members and chosen
     if has_chosen and not takes_ensemble:
         raise InputError(
             "cannot take these ensembles. Give its members as estimator or estimators."
         )
     for ensemble in chosen if takes_ensemble else [NONE]:
+        # A method needs `bootstrap` and `views` only for the ensembles that use them.
+        members = (
+            {k: v for k, v in ensembles[ensemble].items() if v or k in defaults}
+            if takes_ensemble
+            else {}
+        )
         for group in groups:
-            params = (ensembles[ensemble] if takes_ensemble else {}) | settings
-            if can.rule == "training":
-                params["rule"] = group[0]
+            params = members | settings | ({"rule": group[0]} if can.rule == "training" else {})
             yield Variant(entry, ensemble, method, group, make_spec(path, params, is_method=True))
+
+
+def _baseline(settings: dict[str, Any]) -> Spec | None:
+    """Return the spec of a classifier that is not one of our methods, if this is one."""
+    for kind, wrapper in _BASELINES.items():
+        if kind in settings:
+            if len(settings) > 1:
+                raise InputError(f"{kind} takes a learner, which holds all parameters.")
+            return make_spec(wrapper, {"estimator": settings[kind]})
+    given = settings.get("method")
+    if not isinstance(given, Frozen) or _is_method(classifier_class(given)):
+        return None
+    spec = make_spec(given, {key: value for key, value in settings.items() if key != "method"})
+    is_semi_supervised = any(
+        module.startswith(("sklearn.semi_supervised", "ssl_mcs.methods"))
+        for module in given.modules
+    )
+    wrapper = _BASELINES["semi-supervised" if is_semi_supervised else "supervised"]
+    return {"class": wrapper, "params": {"estimator": spec}}
+
+
+def _method_path(name: Any) -> str:
+    if isinstance(name, Frozen):
+        return name
+    if isinstance(name, str) and name in registry.METHODS:
+        return f"ssl_mcs.{registry.METHODS[name]}"
+    if not isinstance(name, str) or not re.fullmatch(r"\w+(\.[^\W\d]\w*)+", name):
+        raise InputError(
+            f"{unknown('method', name, registry.METHODS)}. Under a name of your own, give "
+            "method: (one of these, or your own module.Class), supervised: or semi-supervised:."
+        )
+    if not _is_method(classifier_class(name)):
+        raise InputError(
+            f"{name} is not a subclass of ssl_mcs.SemiSupervisedEnsemble. Give any other "
+            "classifier as supervised: or semi-supervised:."
+        )
+    return name
+
+
+def _is_method(found: type) -> bool:
+    from ssl_mcs.methods.base import SemiSupervisedEnsemble
+
+    return issubclass(found, SemiSupervisedEnsemble)
+
+
+def _require_parameters(can: Capabilities, parameters: dict[str, Any]) -> None:
+    needed = {"unlabeled": True, "random_state": True, "rule": can.rule != "own"}
+    needed |= {"estimators": can.ensembles, "views": can.views}
+    if lacking := [
+        name for name, is_needed in needed.items() if is_needed and name not in parameters
+    ]:
+        raise InputError(
+            f"its constructor lacks {listing(lacking)}. Every method has the parameters unlabeled "
+            "and random_state, and those that its capabilities declare."
+        )
+
+
+def _known_rule(rule: Any) -> str:
+    from ssl_mcs.ensemble.rules import RULES
+
+    if not isinstance(rule, str) or rule not in RULES:
+        raise InputError(unknown("rule", rule, RULES))
+    return rule

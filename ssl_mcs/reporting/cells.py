@@ -1,12 +1,12 @@
 """Experiments' summaries, with the intervals and names that every view of them shows."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from ssl_mcs.experiment.results import Experiment
-from ssl_mcs.experiment.variants import NONE
+from ssl_mcs.experiment.variants import label
 from ssl_mcs.reporting.statistics import corrected_margin
+
+__all__ = ["label", "with_intervals"]
 
 
 def with_intervals(experiment: Experiment) -> pd.DataFrame:
@@ -19,8 +19,3 @@ def with_intervals(experiment: Experiment) -> pd.DataFrame:
     needed = summary[["delta_end", "delta_end_sd", "repeats", "n_train", "n_test"]]
     summary["gain_margin"] = corrected_margin(*needed.to_numpy(float).T)
     return summary
-
-
-def label(names: Iterable[object]) -> str:
-    """Join the names that say something."""
-    return ", ".join(str(name) for name in names if name != NONE)

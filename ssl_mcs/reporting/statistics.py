@@ -17,12 +17,12 @@ def corrected_margin(gain: Any, sd: Any, repeats: Any, n_train: Any, n_test: Any
     the fewest test rows that could make up the gain, which is in percent.
     """
     counting = ndtri(1 - LEVEL / 2) * np.sqrt(100 * np.abs(gain) / n_test)
-    return np.maximum(_t(repeats) * sd * np.sqrt(1 / repeats + n_test / n_train), counting)
+    return np.maximum(t_quantile(repeats) * sd * np.sqrt(1 / repeats + n_test / n_train), counting)
 
 
 def agreement_margin(sd: Any, repeats: Any, published_repeats: int) -> Any:
     """Return how far a published mean may lie from ours, if its spread is the same."""
-    return _t(repeats) * sd * np.sqrt(1 / repeats + 1 / published_repeats)
+    return t_quantile(repeats) * sd * np.sqrt(1 / repeats + 1 / published_repeats)
 
 
 def pairwise_tests(errors: pd.DataFrame) -> pd.DataFrame:
@@ -53,5 +53,6 @@ def critical_difference(n_datasets: int, n_methods: int) -> float:
     return float(quantile * np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets)))
 
 
-def _t(repeats: Any) -> Any:
+def t_quantile(repeats: Any) -> Any:
+    """Return the factor of a 95% interval for a mean of so many runs."""
     return stdtrit(repeats - 1.0, 1 - LEVEL / 2)

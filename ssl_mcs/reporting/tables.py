@@ -70,7 +70,7 @@ class Table:
             shown.append([""] * same + row[same:])
         return shown
 
-    def files(self, stem: str) -> dict[str, bytes | str]:
+    def files(self, stem: str, label: str = "") -> dict[str, bytes | str]:
         """Return the table in each format, by file name."""
         frame = pd.DataFrame(self.rows, columns=self.header, dtype=object)
         return {

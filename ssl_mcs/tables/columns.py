@@ -59,7 +59,7 @@ class Feature(NamedTuple):
 
 def read_features(table: Table, names: list[str], options: TableOptions) -> list[Feature]:
     """Read these columns, each as the kind that the options give or that its cells show."""
-    given = {table.find(name): kind for name, kind in options.columns.items()}
+    given = table.kinds | {table.find(name): kind for name, kind in options.columns.items()}
     columns = [table.columns[name] for name in names]
     return read_columns(columns, given, options.decimal, table.grid.delimiter)
 

@@ -1,26 +1,18 @@
 """The automatic ensemble."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ssl_mcs.arrays import UNLABELED, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.ensemble.features import Features
-from ssl_mcs.learners.folds import held_out_sets, stratified_sample
-from ssl_mcs.learners.parameters import Rounds, Seed
+from ssl_mcs.learners.parameters import Count, Rounds, Seed
+from ssl_mcs.methods.auto.ensemble import CrossValidatedMembers
 from ssl_mcs.methods.auto.forest import Forest
-from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
-from ssl_mcs.methods.auto.members import AutoMembers, Tuning
-from ssl_mcs.methods.auto.metrics import Squash, unit_spread
-from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
+from ssl_mcs.methods.auto.weighting import evidence, weighted_product
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-
-_MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS = 50_000, 2**21, 600
-_FOLDS, _ENOUGH_HELD_OUT = 5, 800
-_TREES, _FOLD_TREES = 150, 40
-_FOREST_PRIOR = 24.0  # until held-out rows say otherwise, the trees are the safe choice
 
 
 @documented
@@ -36,18 +28,33 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     held out, and the weights are fitted to those rows. That calibrates the probabilities, and
     silences members that the unlabelled rows mislead; the trees and the plain kernel never see a
     pseudo-label. At most 50,000 unlabelled rows, drawn at random, take part. The `estimators_`
-    work on rescaled features.
+    work on rescaled features. Consecutive columns in which the rows have length one, such as a
+    text's from `TableEncoder` or an embedding, are taken for one vector and keep their proportions.
 
     Parameters
     ----------
     max_iter : int, default=2
         The rounds after round 0.
+    max_held_out : int or None, default=800
+        Once this many labelled rows have been held out, no more of the five folds are run. None
+        runs them all, for the sake of `held_out_proba_`.
+    n_jobs : int, default=None
+        The threads that fit the folds and predict: None is one, and -1 is one for each core. The
+        results are the same for any number.
     {common_parameters}
 
     Attributes
     ----------
     weights_ : dict
         Each member's weight in the product rule, by its name.
+    held_out_proba_ : ndarray of shape (n_labeled, n_classes)
+        For each labelled row, in order, its probabilities from members and weights that were fitted
+        without its fold's labels. Copies of a row share a fold, unless unlabelled rows are copies
+        of it too. A class's only row has NaN, as do rows past `max_held_out`.
+    start_held_out_proba_ : ndarray of shape (n_labeled, n_classes)
+        The same after round 0, before any pseudo-label.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the trees' decrease in impurity.
     {common_attributes}
 
     References
@@ -63,68 +70,65 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     """
 
     def __init__(
-        self, *, max_iter: Rounds = 2, unlabeled: Marker = "auto", random_state: Seed = None
+        self,
+        *,
+        max_iter: Rounds = 2,
+        max_held_out: Count | None = 800,
+        n_jobs: int | None = None,
+        unlabeled: Marker = "auto",
+        random_state: Seed = None,
     ) -> None:
         self.max_iter = max_iter
+        self.max_held_out = max_held_out
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _estimators(self) -> list[Any]:
-        return [Forest(_TREES, self.random_state)]
+    def embed(self, X: Any) -> Floats:
+        """Return rows in the learned metric, in which rows of one class lie near each other.
 
-    def _assemble(self, features: Features, codes: Ints, rng: np.random.Generator) -> AutoMembers:
-        squash = Squash(features.numeric()[rng.permutation(len(features))[:_MOST_UNLABELED]])
-        X, labeled = squash(features.numeric()), np.flatnonzero(codes != UNLABELED)
-        room = min(_MOST_UNLABELED, _MOST_SCORES // len(self.classes_))
-        rows = np.union1d(labeled, rng.permutation(np.flatnonzero(codes == UNLABELED))[:room])
-        plain = unit_spread(X[rows])
-        few = labeled[stratified_sample(codes[labeled], _TUNING_ROWS, rng)]
-        tuning = Tuning(squash, plain, choose_ridge(X[few] @ plain, codes[few]))
-        return AutoMembers(X, codes, rows, self.classes_, tuning, _forest(_TREES, rng))
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            Any rows.
+
+        Returns
+        -------
+        points : ndarray of shape (n_samples, n_axes)
+            At most 128 coordinates. The mean squared distance between training rows is about one.
+        """
+        X, members = self._query(X).numeric(), cast(CrossValidatedMembers, self._ensemble)
+        return np.vstack([members.squash(X[p]) @ members.metric for p in blocks(len(X), 4096)])
 
     def combine(self, proba: Floats) -> Floats:
-        return weighted_product(proba, np.array(list(self.weights_.values())))
+        return weighted_product(evidence(proba), np.array(list(self.weights_.values())))
 
-    def _rounds(self, members: AutoMembers, codes: Ints, rng: np.random.Generator) -> Training:
-        folds = held_out_sets(codes, _FOLDS, rng)
-        folds = [fold for index, fold in enumerate(folds) if index * len(fold) < _ENOUGH_HELD_OUT]
-        trials = [
-            AutoMembers(
-                members.X,
-                codes,
-                np.setdiff1d(members.rows, fold),
-                self.classes_,
-                members.tuning,
-                _forest(_FOLD_TREES, rng),
-            )
-            for fold in folds
-        ]
-        for ensemble in (members, *trials):
-            ensemble.learn_from_labels()
-        self._weigh(list(members.named), trials, folds, codes)
+    def _estimators(self) -> list[Any]:
+        return [Forest()]
+
+    def _assemble(
+        self, features: Features, codes: Ints, rng: np.random.Generator
+    ) -> CrossValidatedMembers:
+        X = features.numeric()
+        return CrossValidatedMembers(X, codes, self.classes_, self.max_held_out, self.n_jobs, rng)
+
+    def _rounds(
+        self, members: CrossValidatedMembers, codes: Ints, rng: np.random.Generator
+    ) -> Training:
+        members.learn_from_labels()
+        self.start_held_out_proba_ = members.held_out
+        self.feature_importances_ = members.importances
+        self._publish(members)
         yield codes
         if (codes != UNLABELED).all():
             return "all_labeled"
         for _ in range(self.max_iter):
-            for ensemble in (members, *trials):
-                ensemble.learn_from_guesses(self.combine)
-            self._weigh(list(members.named), trials, folds, codes)
             grown = codes.copy()
-            grown[members.rows] = members.guess(self.combine)[0]
+            grown[members.rows] = members.learn_from_guesses()
+            self._publish(members)
             yield grown
         return "max_iter"
 
-    def _weigh(
-        self, names: list[str], trials: list[AutoMembers], folds: list[Ints], codes: Ints
-    ) -> None:
-        weights = np.full(len(names), 1 / len(names))
-        if folds:
-            prior = np.array([_FOREST_PRIOR if name == "forest" else 1 for name in names])
-            held_out = [trial.predict_proba(f) for trial, f in zip(trials, folds, strict=True)]
-            weights = fit_weights(np.hstack(held_out), codes[np.concatenate(folds)], prior)
-        self.weights_ = dict(zip(names, weights.tolist(), strict=True))
-        self._names = list(names)
-
-
-def _forest(n_trees: int, rng: np.random.Generator) -> Forest:
-    return Forest(n_trees, int(rng.integers(2**31)))
+    def _publish(self, members: CrossValidatedMembers) -> None:
+        self.weights_, self.held_out_proba_ = members.weights, members.held_out
+        self._names = list(members.weights)

@@ -1,18 +1,28 @@
 """Linear discriminant analysis that needs no tuning."""
 
+from typing import Any
+
 import numpy as np
 
-from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.learners.base import Scaling
-from ssl_mcs.learners.gaussian import GaussianClassifier
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.learners.base import Learner, class_means, softmax
 from ssl_mcs.methods.auto.metrics import shrunk
 
 
-class ShrunkenDiscriminant(GaussianClassifier):
-    """A Gaussian classifier whose covariance shrinks toward a sphere when rows are few."""
+class ShrunkenDiscriminant(Learner):
+    """A discriminant on ``X @ axes``, whose covariance shrinks toward a sphere if rows are few."""
 
-    def tune(self, X: Floats, codes: Ints) -> None:
-        self.scaling_ = Scaling(X.mean(axis=0), np.ones(X.shape[1]))
+    def __init__(self, axes: Any = None) -> None:
+        self.axes = axes
 
-    def _covariance(self, residuals: Floats, size: float) -> Floats:
-        return shrunk(residuals.T @ residuals / size, size)
+    def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
+        X, sizes = X @ self.axes, np.bincount(codes, counts)
+        means = class_means(X, codes, counts)
+        residuals = (X - means.astype(X.dtype)[codes]) * np.sqrt(counts, dtype=X.dtype)[:, None]
+        covariance = (residuals.T @ residuals).astype(float) / sizes.sum()
+        slopes = np.linalg.solve(shrunk(covariance, sizes.sum()), means.T)
+        self.offsets_ = np.log(sizes) - 0.5 * np.einsum("ij,ji->i", means, slopes)
+        self.slopes_ = self.axes @ slopes
+
+    def posterior(self, X: Floats) -> Floats:
+        return softmax(X @ self.slopes_ + self.offsets_)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Anchors, Learner, softmax
+from ssl_mcs.learners.base import Learner, distance_factors, softmax
 from ssl_mcs.learners.folds import stratified_sample
 from ssl_mcs.learners.parameters import Positive, Seed, generator
 
@@ -17,7 +17,10 @@ _PAIRS_PER_BLOCK = 2**16
 
 
 class KernelRidge(Learner):
-    """A Matérn kernel of width one on ``X @ metric``. Of many rows, a sample are the centres."""
+    """A Matérn kernel of width one on ``X @ metric``. Of many rows, a sample are the centres.
+
+    `posterior` works in the precision of its rows.
+    """
 
     def __init__(
         self, metric: Any = None, ridge: Positive = 0.1, random_state: Seed = None
@@ -27,32 +30,38 @@ class KernelRidge(Learner):
         self.random_state = random_state
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        X, targets = X @ self.metric, np.eye(codes.max() + 1)[codes]
+        X, targets = (X @ self.metric).astype(float), _indicators(codes)
         centers = X[stratified_sample(codes, MOST_CENTERS, generator(self.random_state))]
-        self.centers_ = Anchors(centers)
-        left, right = _matern(centers, self.centers_), targets
-        if len(self.centers_) == len(X):
+        self.factors_ = _factors(centers)
+        left, right = _matern(centers, self.factors_), targets
+        left += _INTERCEPT
+        if len(centers) == len(X):
             left.flat[:: len(left) + 1] += self.ridge
         else:
             left, right = self.ridge * left, np.zeros((len(left), targets.shape[1]))
             left.flat[:: len(left) + 1] += 1e-8 * len(X)
             for part in blocks(len(X), 2048):
-                design = _matern(X[part], self.centers_)
+                design = _matern(X[part], self.factors_) + _INTERCEPT
                 left += design.T @ design
                 right += design.T @ targets[part]
         factor = cho_factor(left.T, overwrite_a=True, check_finite=False)
-        self.duals_ = cho_solve(factor, right, check_finite=False)
+        sharpness = 2 + 2 * np.log(targets.shape[1])
+        self.duals_ = sharpness * cho_solve(factor, right, check_finite=False)
+        self.offsets_ = _INTERCEPT * self.duals_.sum(axis=0)
 
     def posterior(self, X: Floats) -> Floats:
         X = X @ self.metric
-        parts = [_matern(X[part], self.centers_) @ self.duals_ for part in blocks(len(X), 512)]
-        return softmax(np.concatenate(parts) * (2 + 2 * np.log(self.duals_.shape[1])))
+        factors, duals = (a.astype(X.dtype, copy=False) for a in (self.factors_, self.duals_))
+        scores = np.concatenate([_matern(X[part], factors) @ duals for part in blocks(len(X), 128)])
+        scores += self.offsets_
+        return softmax(scores)
 
 
-def choose_ridge(X: Floats, codes: Ints) -> float:
+def choose_ridge(X: Array, codes: Ints) -> float:
     """Return the ridge with the least leave-one-out squared error, which has a closed form."""
-    values, vectors = np.linalg.eigh(_matern(X, Anchors(X)))
-    targets = vectors.T @ np.eye(codes.max() + 1)[codes]
+    X = X.astype(float)
+    values, vectors = np.linalg.eigh(_matern(X, _factors(X)) + _INTERCEPT)
+    targets = vectors.T @ _indicators(codes)
 
     def loss(ridge: float) -> float:
         inverse = vectors / (values + ridge)
@@ -61,15 +70,21 @@ def choose_ridge(X: Floats, codes: Ints) -> float:
     return min(_RIDGES, key=loss)
 
 
-def _matern(queries: Floats, points: Anchors) -> Floats:
-    kernel = points.squares(queries)
+def _indicators(codes: Ints) -> Array:
+    indicators: Array = codes[:, None] == np.arange(codes.max() + 1)
+    return indicators
+
+
+def _factors(centers: Floats) -> Floats:
+    return np.ascontiguousarray(_RATE**2 * distance_factors(centers, is_query=False).T)
+
+
+def _matern(queries: Array, factors: Array) -> Array:
+    kernel: Array = distance_factors(queries, is_query=True).astype(factors.dtype) @ factors
     # Small blocks stay in the cache, and exp() is several times faster in single precision.
-    for part in blocks(len(kernel), _PAIRS_PER_BLOCK // len(points)):
-        distances = np.sqrt(kernel[part], dtype=np.float32)
-        distances *= -_RATE
-        decay = np.exp(distances)
-        np.subtract(1, distances, out=distances)
-        distances *= decay
-        kernel[part] = distances
-        kernel[part] += _INTERCEPT
+    for part in blocks(len(kernel), _PAIRS_PER_BLOCK // kernel.shape[1]):
+        distances = np.abs(kernel[part], dtype=np.float32)
+        decay = np.negative(np.sqrt(distances, out=distances))
+        distances += 1
+        np.multiply(distances, np.exp(decay, out=decay), out=kernel[part])
     return kernel

@@ -1,44 +1,36 @@
-"""The spaces in which the automatic ensemble measures distance."""
+"""The spaces in which the automatic ensemble measures distance, as linear maps."""
 
 import numpy as np
-from sklearn.decomposition import PCA
 
-from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.learners.base import dense
-from ssl_mcs.learners.shortlists import nearest
+from ssl_mcs.arrays import Array, Floats, Ints, blocks
+from ssl_mcs.learners.base import compiled
 
-_WIDEST, _COMPONENTS = 1000, 300
-_PROBES, _NEIGHBORS = 2500, 3
+_PROBES, _NEIGHBORS, _POINTS_AT_ONCE = 2500, 3, 128
 _STRETCH = 0.3
+_AXIS_ROWS, _POWER_STEPS = 4000, 4
 
 
-class Squash:
-    """Tames each column's tails, then gives it a range of one. A constant column becomes zero.
-
-    More than 1,000 columns are reduced to their first 300 principal components.
-    """
-
-    def __init__(self, X: Floats) -> None:
-        self._center = np.median(X, axis=0)
-        offsets = np.abs(X - self._center).T
-        self._width = np.array([3 * np.median(o[o > 0]) if o.any() else np.inf for o in offsets])
-        self._span, self._reduction = np.ones(X.shape[1]), None
-        self._span = np.where(np.isfinite(self._width), np.ptp(self(X), axis=0), 1)
-        if X.shape[1] > _WIDEST:
-            self._reduction = PCA(min(_COMPONENTS, len(X)), random_state=0).fit(self(X))
-
-    def __call__(self, X: Floats) -> Floats:
-        squashed = X - self._center
-        squashed /= self._width
-        np.arcsinh(squashed, out=squashed)
-        squashed /= self._span
-        return dense(squashed if self._reduction is None else self._reduction.transform(squashed))
+def main_axes(X: Array, n_axes: int, factors: Array | None = None) -> Array:
+    """Return the map that scales the columns, then keeps at most `n_axes` principal components."""
+    factors = np.ones(X.shape[1], np.float32) if factors is None else factors
+    if X.shape[1] <= n_axes:
+        return np.diag(factors)
+    sample = X[:: 1 + len(X) // _AXIS_ROWS] * factors
+    sample -= sample.mean(axis=0)
+    if X.shape[1] <= 2 * n_axes:
+        axes = np.linalg.eigh(sample.T @ sample)[1][:, -n_axes:]
+    else:
+        axes = np.random.default_rng(0).standard_normal((X.shape[1], n_axes), np.float32)
+        for _ in range(_POWER_STEPS):
+            axes = np.linalg.qr(sample.T @ (sample @ axes))[0]
+    scaled: Array = factors[:, None] * axes
+    return scaled
 
 
-def unit_spread(X: Floats, metric: Floats | None = None) -> Floats:
-    """Scale a linear map so that the mean squared distance between mapped rows is one."""
-    metric = np.eye(X.shape[1]) if metric is None else metric
-    return metric / (float(np.sqrt(2 * (X @ metric).var(axis=0).sum())) or 1.0)
+def unit_spread(X: Array, metric: Array) -> Array:
+    """Scale a map so that the mean squared distance between mapped rows is one."""
+    spread = np.sqrt(2 * (X[:: 1 + len(X) // _AXIS_ROWS] @ metric).var(axis=0).sum())
+    return (metric / (spread if spread > 1e-12 else 1)).astype(np.float32)
 
 
 def shrunk(scatter: Floats, n_rows: float) -> Floats:
@@ -48,23 +40,62 @@ def shrunk(scatter: Floats, n_rows: float) -> Floats:
     return (1 - share) * scatter + share * (float(np.trace(scatter)) / width or 1.0) * np.eye(width)
 
 
-def learn_metric(X: Floats, codes: Ints, relevance: Floats) -> Floats:
-    """Return a map that shrinks steps to near rows of a class, and stretches those to others."""
-    weighted, width = X * relevance, X.shape[1]
-    within, between = np.zeros((2, width, width))
-    for code in range(codes.max() + 1):
-        own, others = weighted[codes == code], weighted[codes != code]
-        probes = dense(own[:: max(1, len(X) // _PROBES)])
-        # A probe is its own nearest row, and that step is zero.
-        for scatter, points, k in (within, own, _NEIGHBORS + 1), (between, others, _NEIGHBORS):
-            steps = (probes[:, None] - points[nearest(probes, points, k)[1]]).reshape(-1, width)
-            scatter += steps.T @ steps
-    whitening = _power(shrunk(within, len(X)), -0.5)
-    stretching = _power(whitening @ shrunk(between, len(X)) @ whitening, _STRETCH)
-    return unit_spread(X, relevance[:, None] * whitening @ stretching)
+def learn_metric(X: Array, codes: Ints, axes: Array) -> Array:
+    """Follow `axes` by a map that shrinks steps to near rows of a class, and stretches others."""
+    order = np.argsort(codes, kind="stable")
+    points, codes = (X @ axes)[order], codes[order]
+    starts, halves = np.r_[0, np.bincount(codes).cumsum()], np.square(points).sum(axis=1) / 2
+    probes = np.arange(0, len(X), max(1, len(X) // _PROBES))
+    own, others = neighbors = np.tile(probes[:, None], (2, 1, _NEIGHBORS))
+    for part in blocks(len(probes), max(32, 2**18 // len(X))):
+        products = points[probes[part]] @ points.T
+        _nearest_of_each(products, halves, probes[part], codes, starts, own[part], others[part])
+    steps = (points[probes, None] - points[neighbors]).reshape(2, -1, points.shape[1])
+    within, between = (shrunk((s.T @ s).astype(float), len(X)) for s in steps)
+    whitening = _power(within, -0.5)
+    stretching = _power(whitening @ between @ whitening, _STRETCH)
+    transform = whitening @ stretching
+    return unit_spread(X, axes @ (transform / np.abs(transform).max()).astype(np.float32))
 
 
 def _power(matrix: Floats, exponent: float) -> Floats:
     values, vectors = np.linalg.eigh(matrix)
     power: Floats = vectors * values**exponent @ vectors.T
     return power
+
+
+@compiled
+def _nearest_of_each(
+    products: Array, halves: Array, probes: Ints, codes: Ints, starts: Ints, own: Ints, others: Ints
+) -> None:
+    """List each probe's nearest points of its own class, and of others. Classes lie in runs."""
+    scores = np.empty(_NEIGHBORS, np.float32)
+    for row, probe in enumerate(probes):
+        line, start, stop = products[row], starts[codes[probe]], starts[codes[probe] + 1]
+        line[probe] = -np.inf
+        scores[:] = -np.inf
+        _keep_best(line, halves, start, stop, scores, own[row])
+        scores[:] = -np.inf
+        _keep_best(line, halves, starts[0], start, scores, others[row])
+        _keep_best(line, halves, stop, len(line), scores, others[row])
+
+
+@compiled
+def _keep_best(
+    line: Array, halves: Array, start: int, stop: int, scores: Array, best: Ints
+) -> None:
+    last = len(scores) - 1
+    for first in range(start, stop, _POINTS_AT_ONCE):
+        size = np.uintp(min(_POINTS_AT_ONCE, stop - first))
+        at, limit, n_better = np.uintp(first), scores[last], 0
+        for point in range(size):
+            n_better += line[at + point] - halves[at + point] > limit
+        if not n_better:
+            continue
+        for point in range(size):
+            score, place = line[at + point] - halves[at + point], last
+            if score > scores[last]:
+                while place > 0 and scores[place - 1] < score:
+                    scores[place], best[place] = scores[place - 1], best[place - 1]
+                    place -= 1
+                scores[place], best[place] = score, at + point

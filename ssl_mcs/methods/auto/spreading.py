@@ -3,66 +3,97 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, normalize
-from ssl_mcs.learners.shortlists import nearest
+from ssl_mcs.learners.base import Learner, compiled, normalize
+from ssl_mcs.methods.auto.metrics import main_axes
+from ssl_mcs.methods.auto.neighbors import CellIndex
 
 _MOST_COLUMNS = 64
 _NEIGHBORS, _SHARPNESS, _ONE_WAY = 12, 8, 0.1
-_DAMPING, _STEPS, _BALANCING_STEPS = 0.98, 50, 10
+_DAMPING, _SWEEPS, _BALANCING_STEPS = 0.98, 25, 10
 
 
 class Graph:
     """Links between near rows of ``X @ metric``. A one-way link counts less than a mutual one."""
 
-    def __init__(self, X: Floats, metric: Floats) -> None:
-        if X.shape[1] > _MOST_COLUMNS:
-            metric = metric @ np.linalg.eigh(np.cov((X @ metric).T))[1][:, -_MOST_COLUMNS:]
-        self._metric, self._points = metric, X @ metric
-        self.own_links = links = self.links(X, skip=1)
+    def __init__(self, X: Array, metric: Array) -> None:
+        points = X @ metric
+        if metric.shape[1] > _MOST_COLUMNS:
+            axes = main_axes(points, _MOST_COLUMNS)
+            metric, points = metric @ axes, points @ axes
+        self.metric, self._index = metric, CellIndex(points)
+        self.own_links = links = self._links(points, skip=1)
         both = links.minimum(links.T) + _ONE_WAY * (links + links.T)
-        self.walk = (diags_array(_DAMPING / both.sum(axis=1)) @ both).tocsr().astype(np.float32)
+        both.data *= np.repeat(_DAMPING / both.sum(axis=1), np.diff(both.indptr))
+        self._walk = both.indptr.astype(np.uint32), both.indices.astype(np.uint32), both.data
 
-    def links(self, X: Floats, skip: int = 0) -> Any:
-        """Return the weights from rows to their nearest nodes, but for the first `skip`."""
-        lists = nearest(X @ self._metric, self._points, _NEIGHBORS + skip)
-        distances, nodes = (part[:, skip:] for part in lists)
-        weights = np.exp(-_SHARPNESS * (distances / (distances[:, -1:] + 1e-12)) ** 2)
-        starts = np.arange(len(X) + 1) * nodes.shape[1]
-        return csr_array((weights.ravel(), nodes.ravel(), starts), (len(X), len(self._points)))
+    def links(self, X: Array) -> Any:
+        """Return the weights from rows to their nearest nodes."""
+        return self._links(X @ self.metric, skip=0)
+
+    def spread(self, codes: Ints, weights: Array) -> Array:
+        """Return the nodes' class shares, once each has spread its label by its weight."""
+        seeds = np.bincount(codes, weights).astype(np.float32)
+        # A trace of every class settles the nodes that no label reaches.
+        scores = np.tile(1e-6 * seeds / len(codes), (len(codes), 1))
+        scores[np.arange(len(codes)), codes] += weights
+        _sweep(*self._walk, scores.copy(), scores)
+        return normalize(scores)
+
+    def _links(self, points: Array, skip: int) -> Any:
+        squares, nodes = (part[:, skip:] for part in self._index.search(points, _NEIGHBORS + skip))
+        weights = np.exp(-_SHARPNESS * squares / (squares[:, -1:] + np.float32(1e-20)))
+        starts = np.arange(len(points) + 1) * nodes.shape[1]
+        return csr_array((weights.ravel(), nodes.ravel(), starts), (len(points), len(self._index)))
 
 
 class Spreader(Learner):
-    """Spreads each row's label by its weight. A row of weight zero only passes labels on.
+    """Gives a row the weighted mean of the class shares of its nearest nodes."""
 
-    With `balance`, the classes keep the shares that they have among all the rows' labels.
-    """
-
-    def __init__(self, metric: Any = None, balance: bool = False) -> None:
+    def __init__(self, metric: Any = None) -> None:
         self.metric = metric
-        self.balance = balance
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        self.spread(Graph(X, self.metric), codes, counts)
-
-    def spread(self, graph: Graph, codes: Ints, weights: Array) -> None:
-        """Fit to a graph that other members may share."""
-        masses = np.bincount(codes)
-        scores = seeds = np.zeros((len(codes), len(masses)), np.float32)
-        seeds[np.arange(len(codes)), codes] = weights
-        for _ in range(_STEPS):
-            scores = graph.walk @ scores
-            scores += seeds
-        shares = normalize(scores.astype(float) + 1e-6 * seeds.mean(axis=0))
-        for _ in range(_BALANCING_STEPS if self.balance else 0):
-            shares = normalize(shares * (masses / shares.sum(axis=0)))
-        self.graph_, self.shares_ = graph, shares
+        self.graph_ = Graph(X, self.metric)
+        self.shares_ = self.graph_.spread(codes, counts)
 
     def posterior(self, X: Floats) -> Floats:
         return self.follow(self.graph_.links(X))
 
     def follow(self, links: Any) -> Floats:
-        """Return the weighted mean of each row's neighbours."""
-        return normalize(links @ self.shares_)
+        """Do as `posterior`, with links that other members may share."""
+        return normalize((links @ self.shares_).astype(float))
+
+
+def balanced(shares: Array, masses: Ints) -> Array:
+    """Rescale the classes until each has about its mass, summed over the nodes."""
+    factors = np.ones(len(masses), np.float32)
+    for _ in range(_BALANCING_STEPS):
+        factors = (masses / (1 / (shares @ factors) @ shares)).astype(np.float32)
+    return normalize(shares * factors)
+
+
+@compiled
+def _sweep(starts: Array, neighbors: Array, weights: Array, seeds: Array, scores: Array) -> None:
+    """Spread in place. As Gauss-Seidel sweeps use each new score at once, half as many will do."""
+    n_classes = scores.shape[1]
+    totals = np.empty(n_classes, np.float32)
+    for _ in range(_SWEEPS):
+        for node in range(len(scores)):
+            if n_classes < 8:  # too few to be summed side by side
+                for code in range(n_classes):
+                    total = seeds[node, code]
+                    for link in range(starts[node], starts[node + 1]):
+                        total += weights[link] * scores[neighbors[link], code]
+                    scores[node, code] = total
+                continue
+            for code in range(n_classes):
+                totals[code] = seeds[node, code]
+            for link in range(starts[node], starts[node + 1]):
+                weight, neighbor = weights[link], neighbors[link]
+                for code in range(n_classes):
+                    totals[code] += weight * scores[neighbor, code]
+            for code in range(n_classes):
+                scores[node, code] = totals[code]

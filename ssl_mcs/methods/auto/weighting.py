@@ -1,46 +1,60 @@
-"""Weights for the product rule, fitted to held-out predictions."""
+"""The weighted product rule, and its weights, fitted to held-out predictions."""
 
 import numpy as np
-from scipy.optimize import minimize
 
-from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.ensemble.rules import product
+from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.learners.base import softmax
 
 _DOUBT = 0.03
 # Weights fitted to a few rows are too sure of themselves, so their total leans below one.
 _TOTAL_CENTER, _TOTAL_PRECISION = -0.3, 4
+_MOST_STEPS, _LONGEST_STEP, _CLOSE_ENOUGH = 50, 2, 1e-3
 
 
-def weighted_product(proba: Floats, weights: Floats) -> Floats:
-    """Apply the product rule with a floor so high that no member has a veto."""
-    return product(proba, weights, floor=_DOUBT / proba.shape[2])
+def evidence(proba: Array) -> Array:
+    """Return log probabilities, with a floor so high that no member has a veto."""
+    logs: Array = np.maximum(proba, _DOUBT / proba.shape[-1])
+    return np.log(logs, out=logs)
 
 
-def fit_weights(proba: Floats, codes: Ints, prior: Floats) -> Floats:
+def weighted_product(logs: Array, weights: Floats) -> Floats:
+    """Combine the members' evidence, of members × rows × classes."""
+    return softmax(np.einsum("m,mrc->rc", weights.astype(logs.dtype), logs))
+
+
+def fit_weights(logs: Array, codes: Ints, prior: Floats, start: Floats | None = None) -> Floats:
     """Return the most probable weights for `weighted_product`, given the true classes.
 
-    Their shares have a Dirichlet prior that favours `prior`; a member with none there gets no
-    weight. Their total, which sets how confident the ensemble is, has a log-normal prior.
+    Their shares have a Dirichlet prior that favours `prior`. Their total, which sets how confident
+    the ensemble is, has a log-normal prior. Newton's method finds their logarithms.
     """
-    weights, is_used = np.zeros(len(prior)), prior > 0
-    prior, rows = prior[is_used] / prior.sum(), np.arange(len(codes))
-    logs = np.log(np.maximum(proba[is_used], _DOUBT / proba.shape[2]))
+    prior, rows = prior / prior.sum(), np.arange(len(codes))
+    logs = (logs - logs[:, rows, codes, None]).astype(float)  # now the true class scores zero
+    flat = logs.reshape(len(prior), -1)
 
-    def loss(point: Floats) -> tuple[float, Floats]:
-        excess, shares = point[0] - _TOTAL_CENTER, softmax(point[1:])
-        trial = np.exp(point[0]) * shares
-        combined = softmax(np.tensordot(trial, logs, 1))
-        penalty = _TOTAL_PRECISION * excess**2 / 2 - prior @ np.log(shares)
-        value = penalty - np.log(combined[rows, codes]).sum()
-        combined[rows, codes] -= 1
-        slopes = trial * np.tensordot(logs, combined, 2)
-        total = slopes.sum()
-        return value, np.r_[
-            total + _TOTAL_PRECISION * excess, slopes + (1 - total) * shares - prior
-        ]
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        proba, total = weighted_product(logs, weights), weights.sum()
+        penalty = _TOTAL_PRECISION * (np.log(total) - _TOTAL_CENTER) ** 2 / 2
+        return penalty - prior @ np.log(weights / total) - np.log(proba[rows, codes]).sum(), proba
 
-    bounds = [(-5, 5)] + [(-20, 20)] * len(prior)
-    best = minimize(loss, np.r_[0, np.log(prior)], jac=True, method="L-BFGS-B", bounds=bounds).x
-    weights[is_used] = np.exp(best[0]) * softmax(best[1:])
+    weights = prior if start is None else start
+    value, proba = loss(weights)
+    for _ in range(_MOST_STEPS):
+        weighted = logs * proba
+        means, shares = np.einsum("mrc->mr", weighted), weights / weights.sum()
+        pull = 1 + _TOTAL_PRECISION * (np.log(weights.sum()) - _TOTAL_CENTER)
+        slopes = weights * means.sum(axis=1) + pull * shares
+        curvature = (weighted.reshape(flat.shape) @ flat.T - means @ means.T) * weights
+        curvature = weights[:, None] * curvature + (_TOTAL_PRECISION - pull) * np.outer(
+            shares, shares
+        )
+        # The true diagonal term is `slopes`, which equals `prior` at the optimum.
+        values, vectors = np.linalg.eigh(curvature + np.diag(np.maximum(slopes, prior)))
+        step = vectors / np.abs(values).clip(1e-6) @ vectors.T @ (prior - slopes)
+        if step @ (prior - slopes) < _CLOSE_ENOUGH:
+            break
+        step /= max(1, np.abs(step).max() / _LONGEST_STEP)
+        while (trial := loss(weights * np.exp(step)))[0] > value and np.abs(step).max() > 1e-4:
+            step /= 2
+        weights, (value, proba) = weights * np.exp(step), trial
     return weights

@@ -1,0 +1,141 @@
+"""The automatic ensemble's members, trained beside copies that each lack one fold's labels."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
+from ssl_mcs.ensemble.base import Ensemble
+from ssl_mcs.ensemble.features import Features
+from ssl_mcs.learners.base import Learner
+from ssl_mcs.learners.folds import stratified_sample
+from ssl_mcs.methods.auto.folds import folds_of_copies
+from ssl_mcs.methods.auto.forest import Forest
+from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
+from ssl_mcs.methods.auto.members import Members, Shared, posteriors
+from ssl_mcs.methods.auto.metrics import main_axes, unit_spread
+from ssl_mcs.methods.auto.scaling import Squash
+from ssl_mcs.methods.auto.spreading import Graph
+from ssl_mcs.methods.auto.threads import map_threads, one_blas_thread
+from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
+
+_MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS, _MOST_PLAIN_AXES = 50_000, 2**21, 600, 300
+_FOLDS, _TREES, _FOLD_TREES = 5, 150, 40
+_FOREST_PRIOR = 24.0  # until held-out rows say otherwise, the trees are the safe choice
+_MOST_WEIGHING_SCORES, _ROWS_PER_JOB = 2**17, 1024
+
+
+class CrossValidatedMembers(Ensemble):
+    """After each round, `weights` has the members' weights and `held_out` the folds' predictions.
+
+    To a fold's copy, the fold's rows are unlabelled rows like any other.
+    """
+
+    def __init__(
+        self,
+        X: Floats,
+        codes: Ints,
+        classes: Array,
+        max_held_out: int | None,
+        n_jobs: int | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.n_classes, self._classes, self._X, self.n_jobs = len(classes), classes, X, n_jobs
+        room = min(_MOST_UNLABELED, _MOST_SCORES // len(classes))
+        blank = rng.permutation(np.flatnonzero(codes == UNLABELED))[:room]
+        self.rows = np.union1d(np.flatnonzero(codes != UNLABELED), blank)
+        self._codes = codes = codes[self.rows]
+        self.squash = Squash(X, self.rows)
+        shared = _share(self.squash.single(X, self.rows), codes, self.squash, rng)
+        folds = folds_of_copies(shared.X, codes, _FOLDS, rng)
+        n_before = np.cumsum([0, *map(len, folds)])
+        self._folds = folds[: n_before.searchsorted(max_held_out or np.inf)]
+        self._copies = [Members(shared, codes, _forest(_TREES, rng))]
+        for fold in self._folds:
+            hidden = codes.copy()
+            hidden[fold] = UNLABELED
+            self._copies.append(Members(shared, hidden, _forest(_FOLD_TREES, rng)))
+        self._plain_graph: Graph | None = None
+        self._rng = rng
+
+    def learn_from_labels(self) -> None:
+        """Run round 0."""
+        self._run(lambda copy: self._copies[copy].learn_from_labels())
+        self.importances: Floats = self._copies[0].forest.feature_importances_
+
+    def learn_from_guesses(self) -> Ints:
+        """Run a later round, and return the labels of the `rows` that take part."""
+        shared = self._copies[0].shared
+        with one_blas_thread():
+            graph = self._plain_graph = self._plain_graph or Graph(shared.X, shared.plain_metric)
+            self._run(lambda n: self._copies[n].learn_from_guesses(self._weights[n], graph))
+            return self._copies[0].guess(self._weights[0])[0]
+
+    def predict_proba(self, rows: Ints) -> Floats:
+        return self._posteriors(self._X[rows])
+
+    def watch(self, features: Features, *, every_round: bool = True) -> Callable[[], Floats]:
+        X = features.numeric()
+        return lambda: self._posteriors(X)
+
+    def estimators(self) -> list[Any]:
+        for member in self._members:
+            member.classes_ = self._classes
+        return list(self._members)
+
+    def release(self) -> None:
+        del self._X, self._copies, self._plain_graph, self._rng
+
+    def _run(self, learn: Callable[[int], None]) -> None:
+        def learn_and_predict(copy: int) -> Array | None:
+            learn(copy)
+            return self._copies[copy].evidence(self._folds[copy - 1]) if copy else None
+
+        _, *logs = map_threads(learn_and_predict, range(len(self._copies)), self.n_jobs)
+        named, self.metric = self._copies[0].named, self._copies[0].metric
+        self._members: list[Learner] = list(named.values())
+        self.n_members = len(named)
+        with one_blas_thread():
+            self._weights = self._weigh(list(named), logs)
+        self.weights = dict(zip(named, self._weights[0].tolist(), strict=True))
+        labeled = np.flatnonzero(self._codes != UNLABELED)
+        self.held_out = np.full((len(labeled), self.n_classes), np.nan)
+        for fold, part, weights in zip(self._folds, logs, self._weights[1:], strict=True):
+            self.held_out[labeled.searchsorted(fold)] = weighted_product(
+                part.astype(float), weights
+            )
+
+    def _weigh(self, names: list[str], logs: list[Any]) -> list[Floats]:
+        """Return the weights that all folds give, then for each fold those that the others give."""
+        if not logs:
+            return [np.full(len(names), 1 / len(names))]
+        prior = np.array([_FOREST_PRIOR if name == "forest" else 1 for name in names])
+        numbers = np.repeat(np.arange(len(logs)), list(map(len, self._folds)))
+        kept = self._rng.permutation(len(numbers))[
+            : max(500, _MOST_WEIGHING_SCORES // self.n_classes)
+        ]
+        stack, truth = np.hstack(logs)[:, kept], self._codes[np.concatenate(self._folds)[kept]]
+        weights = fit_weights(stack, truth, prior)
+        if len(logs) == 1:  # so many rows cannot be flattered by a few weights
+            return [weights, weights]
+        others = [numbers[kept] != number for number in range(len(logs))]
+        return [weights, *(fit_weights(stack[:, o], truth[o], prior, weights) for o in others)]
+
+    def _posteriors(self, X: Floats) -> Floats:
+        def predict(part: slice) -> Floats:
+            return posteriors(self._members, self.squash(X[part]))
+
+        return np.hstack(map_threads(predict, list(blocks(len(X), _ROWS_PER_JOB)), self.n_jobs))
+
+
+def _share(X: Array, codes: Ints, squash: Squash, rng: np.random.Generator) -> Shared:
+    labeled = np.flatnonzero(codes != UNLABELED)
+    few = labeled[stratified_sample(codes[labeled], _TUNING_ROWS, rng)]
+    with one_blas_thread():
+        plain = unit_spread(X, main_axes(X, _MOST_PLAIN_AXES))
+        return Shared(X, squash, plain, choose_ridge(X[few] @ plain, codes[few]))
+
+
+def _forest(n_trees: int, rng: np.random.Generator) -> Forest:
+    return Forest(n_trees, int(rng.integers(2**31)))

@@ -1,0 +1,77 @@
+"""The common scale on which the automatic ensemble sees its columns."""
+
+import numpy as np
+
+from ssl_mcs.arrays import Array, Floats, Ints, blocks
+from ssl_mcs.learners.outliers import tame_reach
+
+_PROBES, _TOLERANCE = 32, 1e-5
+_FURTHEST = 100.0
+_CELLS_PER_BLOCK = 2**20
+_VECTOR_SPAN = 1.0
+_SHARE = 1.0
+
+
+class Squash:
+    """Tames each column's tails, then gives it a range of one. A constant column becomes zero.
+
+    The entries of a vector, such as a text's, are only centred: their sizes carry meaning.
+    """
+
+    def __init__(self, X: Floats, rows: Ints) -> None:
+        facts = np.array([_describe(column[rows]) for column in X.T])
+        self._center, self._reach, self._width, self._span, is_binary = facts.T.copy()
+        probes = X[rows[:: 1 + len(rows) // _PROBES]]
+        self.vectors = find_vectors(probes, is_binary > 0)
+        for vector in self.vectors:
+            # So far out, the arcsinh is a straight line.
+            self._reach[vector], self._width[vector] = np.inf, 1e4
+            self._span[vector] = 1e-4 * _VECTOR_SPAN
+
+    def __call__(self, X: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            squashed: Floats = (X - self._center).clip(-self._reach, self._reach) / self._width
+        np.arcsinh(squashed, out=squashed)
+        squashed /= self._span
+        return squashed.clip(-_FURTHEST, _FURTHEST, out=squashed)
+
+    def single(self, X: Floats, rows: Ints) -> Array:
+        """Return some rows, squashed and in single precision, without a full-sized copy."""
+        squashed = np.empty((len(rows), X.shape[1]), np.float32)
+        for part in blocks(len(rows), _CELLS_PER_BLOCK // X.shape[1]):
+            squashed[part] = self(X[rows[part]])
+        return squashed
+
+    def relevance(self, importances: Floats) -> Array:
+        """Turn the trees' importances into factors: near zero for noise, and alike for the rest."""
+        scores = importances * len(importances) + 0.02
+        for vector in self.vectors:
+            scores[vector] = _SHARE * scores[vector].mean() + (1 - _SHARE) * scores[vector]
+        return (scores / (scores + 2)).astype(np.float32)
+
+
+def find_vectors(X: Floats, is_binary: Array) -> list[slice]:
+    """Return the runs of columns in which most rows have length one. Indicators start none."""
+    sums = np.zeros((len(X), X.shape[1] + 1))
+    np.cumsum(np.square(X.clip(-2, 2)), axis=1, out=sums[:, 1:])
+    stops = np.array([np.searchsorted(s[:-1], s[:-1] + 1 - _TOLERANCE) for s in sums])
+    stops = np.sort(stops, axis=0)[len(X) // 2]
+    is_unit = np.abs(sums[:, stops] - sums[:, :-1] - 1) < 100 * _TOLERANCE
+    vectors: list[slice] = []
+    for start in np.flatnonzero((is_unit.mean(axis=0) > 0.6) & ~is_binary):
+        if stops[start] - start > 2 and not (vectors and start < vectors[-1].stop):
+            vectors.append(slice(int(start), int(stops[start])))
+    return vectors
+
+
+def _describe(column: Floats) -> tuple[float, float, float, float, bool]:
+    """Return a column's centre, reach, width and span, and whether it holds only 0 and 1."""
+    center = float(np.sort(column)[(len(column) - 1) // 2 : len(column) // 2 + 1].mean())
+    offsets = np.sort(np.abs(column - center))
+    is_binary = bool(((column == 0) | (column == 1)).all())
+    if not offsets[-1]:
+        return center, 0, 1, 1, is_binary
+    offsets = offsets[offsets.searchsorted(0, "right") :]
+    reach, width = tame_reach(offsets), 3 * offsets[len(offsets) // 2]
+    ends = (np.array([column.min(), column.max()]) - center).clip(-reach, reach)
+    return center, reach, width, float(np.ptp(np.arcsinh(ends / width))), is_binary

@@ -1,5 +1,6 @@
 description: Didaci & Roli on the Feltwell images, which are not public
 paper: didaci-roli-2006
+reading: toolbox
 dataset:
   file: ../private/feltwell.csv
   target: class
@@ -13,9 +14,13 @@ split: {column: split, labelled: 100}
 repeats: 10
 ensembles:
   bootstrap-quadratic-gaussian: {bootstrap: quadratic-gaussian, size: 5}
-  bootstrap-knn: {bootstrap: knn, size: 5}
-  mixed: [knn, mlp, quadratic-gaussian]
+  bootstrap-knn: {bootstrap: &knn {knn: {confidence: distance-share}}, size: 5}
+  mixed:
+    - *knn
+    - mlp: {warm_start: false, outputs: sigmoid, scaling: range,
+            steps: 150, batch_size: 190, learning_rate: 0.03}
+    - quadratic-gaussian
 methods: # two thirds of the rounds that would use up the unlabelled rows
-  co-training: {alpha: 4, beta: 4, round_share: 0.667}
-  self-training: {alpha: 4, beta: 4, round_share: 0.667}
+  co-training: {quota: per-class, alpha: 4, beta: 5, round_share: 0.667}
+  self-training: {quota: per-class, alpha: 4, beta: 5, round_share: 0.667}
 rules: [mean, vote, product]

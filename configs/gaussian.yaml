@@ -1,16 +1,17 @@
 description: Didaci & Roli on two correlated Gaussian classes
 paper: didaci-roli-2006
+reading: toolbox
 dataset: gaussian
 split: {test: 0.3, labelled: 0.05}
 repeats: 10
 ensembles:
   bootstrap-linear-gaussian: {bootstrap: linear-gaussian, size: 5}
   mixed-1:
-    - perceptron
+    - &perceptron {perceptron: {updates: batch, passes: 100, sharpness: fitted, floor: 1e-16}}
     - linear-gaussian
-    - &quadratic {quadratic-gaussian: {ridge: 0.03}} # chosen to match the paper's start errors
-  mixed-2: [perceptron, perceptron, *quadratic]
+    - quadratic-gaussian
+  mixed-2: [*perceptron, *perceptron, quadratic-gaussian]
 methods:
-  co-training: {alpha: 4, beta: 4}
-  self-training: {alpha: 4, beta: 4}
+  co-training: {quota: per-class, alpha: 4, beta: 5}
+  self-training: {quota: per-class, alpha: 4, beta: 5}
 rules: [mean, vote, product]

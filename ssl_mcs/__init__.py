@@ -13,6 +13,7 @@ _PUBLIC = {
         "methods.base.SemiSupervisedEnsemble",
         "methods.capabilities.Capabilities",
         "methods.splitter.LabeledKFold",
+        "tables.encoder.TableEncoder",
     )
 }
 __all__ = list(_PUBLIC)

@@ -21,5 +21,6 @@ from ssl_mcs.methods.single_self_training import (
 from ssl_mcs.methods.splitter import LabeledKFold as LabeledKFold
 from ssl_mcs.methods.tri_training import TriTrainingClassifier as TriTrainingClassifier
 from ssl_mcs.methods.two_view import TwoViewCoTrainingClassifier as TwoViewCoTrainingClassifier
+from ssl_mcs.tables.encoder import TableEncoder as TableEncoder
 
 __version__: str

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 
 class Plain(ClassifierMixin, BaseEstimator):
@@ -31,6 +31,9 @@ class PlainNeighbors(Plain):
         distances = np.sqrt(cdist(X, self.X_, "sqeuclidean") + 1e-300)
         if (self.k, self.weighting) == (1, "laplace"):
             scores = 1 / self.by_class(np.min, distances)
+        elif self.weighting == "share":
+            squares = self.by_class(np.min, distances) ** 2
+            scores = 1 - squares / squares.sum(axis=1, keepdims=True)
         else:
             is_near = distances.argsort(axis=1, kind="stable").argsort(axis=1) < self.k
             weights = is_near / (distances if self.weighting == "distance" else 1)
@@ -45,6 +48,20 @@ class PlainParzen(Plain):
     def predict_proba(self, X):
         exponents = -cdist(X, self.X_, "sqeuclidean") / (2 * self.bandwidth**2)
         return softmax(self.by_class(logsumexp, exponents), axis=1)
+
+
+class Opaque(Plain):
+    """Hides a built-in learner, so that a committee fits it anew to a replica's copies."""
+
+    def __init__(self, learner=None):
+        self.learner = learner
+
+    def fit(self, X, y):
+        self.fitted_ = clone(self.learner).fit(X, y)
+        return super().fit(X, y)
+
+    def predict_proba(self, X):
+        return self.fitted_.predict_proba(X)
 
 
 class Scripted(ClassifierMixin, BaseEstimator):

@@ -16,16 +16,24 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import RULES
-from ssl_mcs.learners import NearestNeighborClassifier, ParzenClassifier
+from ssl_mcs.learners import (
+    GaussianClassifier,
+    LogisticClassifier,
+    NearestNeighborClassifier,
+    ParzenClassifier,
+    PerceptronClassifier,
+    WarmMLPClassifier,
+)
 from ssl_mcs.learners.shortlists import nearest
 from tests.helpers import blobs
-from tests.oracle import PlainNeighbors, PlainParzen
+from tests.oracle import Opaque, PlainNeighbors, PlainParzen
 
 PAIRS = [
     (NearestNeighborClassifier(), PlainNeighbors()),
     (NearestNeighborClassifier(k=5), PlainNeighbors(5)),
     (KNeighborsClassifier(3), PlainNeighbors(3, "uniform")),
     (KNeighborsClassifier(2, weights="distance"), PlainNeighbors(2, "distance")),
+    (NearestNeighborClassifier(confidence="distance-share"), PlainNeighbors(1, "share")),
     (ParzenClassifier(0.7), PlainParzen(0.7)),
     (ParzenClassifier(0.03), PlainParzen(0.03)),
 ]
@@ -64,7 +72,7 @@ def test_probabilities_equal_a_refit_as_training_sets_change(pairs, seed, levels
 
 @pytest.mark.parametrize("method", [CoTrainingClassifier, EnsembleSelfTrainingClassifier])
 @given(
-    st.lists(st.sampled_from(PAIRS[:5]), min_size=1, max_size=5),
+    st.lists(st.sampled_from(PAIRS[:6]), min_size=1, max_size=5),
     seeds,
     st.booleans(),
     st.sampled_from(list(RULES)),
@@ -105,7 +113,7 @@ def test_bounds_on_memory_change_no_result(monkeypatch):
 
     expected = run()
     monkeypatch.setattr(base, "_SCORES_PER_BLOCK", 100)
-    monkeypatch.setattr(parzen_engine, "_KEPT_PAIRS", 600)
+    monkeypatch.setattr(parzen_engine, "PAIRS_PER_BLOCK", 60)
     assert_allclose(run(), expected, atol=1e-12)
 
 
@@ -130,7 +138,7 @@ def test_replicas_keep_each_class_size_and_skip_unlabelled_rows(seed):
 def test_members_can_be_taken_out_as_fitted_classifiers():
     X, _, y = blobs()
     model = CoTrainingClassifier(
-        [fast for fast, _ in PAIRS[:5]], bootstrap=True, random_state=0
+        [fast for fast, _ in PAIRS[:6]], bootstrap=True, random_state=0
     ).fit(X, y)
     assert_allclose(
         [m.predict_proba(X + 0.1) for m in model.estimators_], model.watch(X + 0.1)(), atol=1e-9
@@ -149,3 +157,41 @@ def test_a_tree_answers_as_it_does_alone_and_still_refuses_huge_values(oddity):
     assert_allclose(alone.predict_proba(np.arange(60))[0], expected)
     with pytest.raises(ValueError, match="too large"), np.errstate(all="ignore"):
         alone.watch(Features(X + 1e300))()
+
+
+TOOLBOX = [
+    NearestNeighborClassifier(confidence="distance-share"),
+    ParzenClassifier(tuning="every-fit"),
+    PerceptronClassifier(100, "fitted", 0, updates="batch", floor=1e-16),
+    GaussianClassifier("per-class", ridge=1e-12),
+    LogisticClassifier(C=None),
+    WarmMLPClassifier(
+        steps=20, random_state=0, warm_start=False, outputs="sigmoid", scaling="range"
+    ),
+]
+
+
+@pytest.mark.parametrize("method", [CoTrainingClassifier, EnsembleSelfTrainingClassifier])
+@pytest.mark.parametrize("bootstrap", [False, True])
+@pytest.mark.parametrize(
+    "members", [[m] * 3 for m in TOOLBOX] + [TOOLBOX], ids=lambda m: str(m[-2:])
+)
+def test_the_toolbox_reading_equals_a_plain_refit_in_every_round(method, bootstrap, members):
+    X, _, y = blobs(300, n_labelled=90, spread=3)
+    settings = {"quota": "per-class", "alpha": 2, "max_iter": 4, "bootstrap": bootstrap}
+    fast, plain = (
+        method(side, random_state=0, **settings).staged_fit(X, y, X[:30] + 0.3)
+        for side in (members, list(map(Opaque, members)))
+    )
+    for ours, theirs in zip(fast, plain, strict=True):
+        assert_array_equal(ours.codes, theirs.codes)
+        assert_allclose(ours.member_proba, theirs.member_proba, atol=1e-4)
+
+
+def test_parzen_members_can_keep_the_priors_of_the_true_labels():
+    # All rows are alike, so the posterior is the prior: 1 to 1 at first, and 1 to 3 after.
+    members = [Member(ParzenClassifier(1.0, priors=priors)) for priors in ("labeled", "current")]
+    given, features = np.array([0, 1, -1, -1]), Features(np.zeros((4, 1)))
+    pair = Committee(members, features, given, np.arange(2), np.random.default_rng(0))
+    pair.fit(np.array([0, 1, 1, 1]))
+    assert_allclose(pair.predict_proba(np.arange(1))[:, 0], [[0.5, 0.5], [0.25, 0.75]])

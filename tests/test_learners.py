@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
@@ -18,15 +20,22 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ssl_mcs import learners
 from ssl_mcs.learners.base import Anchors
+from ssl_mcs.learners.compilation import exp
 from ssl_mcs.learners.dag_svm import Machines, own_squares, rbf, walk_dag
 from ssl_mcs.learners.genetic_search import evolve
-from ssl_mcs.learners.perceptron import average_weights
+from ssl_mcs.learners.perceptron import average_weights, batch_weights
+from ssl_mcs.learners.sigmoid import maximum_likelihood
 from tests.helpers import blobs
 
 X, Y, _ = blobs(300, spread=2)
 QUERIES = blobs(200, seed=1, spread=2)[0]
 ALL = [getattr(learners, name)() for name in learners.__all__ if name != "GeneticSVC"]
 ALL += [learners.GeneticSVC(population=6, patience=1), learners.GaussianClassifier("per-class")]
+ALL += [
+    learners.ParzenClassifier(tuning="every-fit", priors="labeled"),
+    learners.LogisticClassifier(None),
+    learners.WarmMLPClassifier(warm_start=False, outputs="sigmoid", scaling="range"),
+]
 
 
 def seeded(learner):
@@ -194,3 +203,59 @@ def test_genetic_fitness_is_cross_validated_accuracy():
 def test_a_kernel_has_an_exact_diagonal_so_that_machines_agree():
     X = np.random.default_rng(0).normal(size=(50, 8))
     assert (np.diag(rbf(own_squares(X), 1000)) == 1).all()
+
+
+def test_the_vectorised_exponential_has_thirteen_digits():
+    points = np.linspace(-700, 700, 999)
+    assert_allclose([exp(x) for x in points], np.exp(points), rtol=2e-13)
+    assert 0 < exp(-np.inf) < 1e-300
+
+
+def test_distance_shares_on_a_worked_example():
+    # The squared distances are 1, 4 and 16, of 21 in all.
+    model = learners.NearestNeighborClassifier(confidence="distance-share")
+    proba = model.fit([[1], [-2], [4], [9]], list("abcc")).predict_proba([[0]])
+    assert_allclose(proba, [[20 / 42, 17 / 42, 5 / 42]])
+
+
+def test_batch_perceptron_corrects_for_all_wrong_rows_at_once():
+    # Both rows are wrong from zero, and their sum (1, −2) puts the first wrong again.
+    inputs, signs = np.array([[1.0, 1.0], [0.0, 3.0]]), np.array([1.0, -1.0])
+    weights = [batch_weights(np.zeros(2), inputs, signs, n).tolist() for n in (1, 2, 99)]
+    assert weights == [[1, -2], [2, -1], [2, -1]]
+
+
+def test_a_fitted_sharpness_is_the_most_likely_and_the_floor_holds():
+    # Right three times in four, at a margin of one.
+    odds = np.exp(maximum_likelihood(np.array([[1.0], [-1.0]]), np.array([3.0, 1.0])))
+    assert odds == pytest.approx(3)
+    model = learners.PerceptronClassifier(100, "fitted", 0, updates="batch", floor=1e-16)
+    fitted, losses = model.fit(X, Y == 0).weights_, []
+    for factor in (1, 0.9, 1.1):
+        model.weights_ = fitted * factor
+        losses.append(log_loss(Y == 0, model.predict_proba(X)))
+    assert np.argmin(losses) == 0
+    assert_allclose(model.predict_proba(1e6 * X[:5]).min(axis=1), 1e-16)
+
+
+def test_newton_steps_reach_the_unpenalised_optimum_and_end_on_separable_rows():
+    ours, theirs = learners.LogisticClassifier(None), LogisticRegression(C=1e12, tol=1e-9)
+    assert_allclose(*(m.fit(X, Y == 0).predict_proba(QUERIES) for m in (ours, theirs)), atol=1e-5)
+    assert ours.fit([[0], [1]], [0, 1]).predict_proba([[1]])[0, 1] > 0.9999
+
+
+def test_sigmoid_outputs_are_fitted_to_a_tenth_and_nine_tenths():
+    model = learners.WarmMLPClassifier(
+        steps=900, random_state=0, warm_start=False, outputs="sigmoid"
+    )
+    proba = model.fit(np.eye(3), [0, 1, 2]).predict_proba(np.eye(3))
+    assert_allclose(proba, (0.1 + 0.8 * np.eye(3)) / 1.1, atol=0.01)
+
+
+def test_the_downward_search_ends_near_the_best_leave_one_out_bandwidth():
+    def score(bandwidth):
+        kernel = np.exp(-cdist(X, X, "sqeuclidean") / (2 * bandwidth**2)) - np.eye(len(X))
+        return np.exp(np.log((kernel * (Y[:, None] == Y)).sum(1) / kernel.sum(1)).mean())
+
+    found = learners.ParzenClassifier(tuning="every-fit").fit(X, Y).bandwidth_
+    assert score(found) > max(map(score, np.geomspace(0.6, 4, 30))) - 0.01 > score(2 * found)

@@ -232,3 +232,42 @@ def test_co_svm_uses_no_more_unlabelled_rows_than_it_may():
     model = ssl_mcs.CoTrainingSVC(max_unlabeled=10, random_state=0).fit(X, y)
     assert model.history_[-1]["n_labeled"] == 18 + 10
     assert_array_equal(model.transduction_, truth)
+
+
+@pytest.mark.parametrize(
+    ("settings", "added"),
+    [
+        ({}, [2 * 1, 2 * 3]),
+        ({"quota": "per-class"}, [2 * 2, 2 * 6]),
+        ({"alpha": 5, "rounding": "up"}, [2 * 2, 2 * 4]),
+    ],
+)
+@pytest.mark.parametrize(
+    "method", [ssl_mcs.CoTrainingClassifier, ssl_mcs.EnsembleSelfTrainingClassifier]
+)
+def test_readings_of_the_quota_at_priors_of_one_to_three(method, settings, added):
+    X, y = np.resize([0.0, 1.0], (200, 1)), np.r_[0, 1, 1, 1, np.full(196, -1)]
+    model = method([Scripted()] * 2, alpha=4, max_iter=1).set_params(**settings)
+    assert np.bincount(list(first_picks(model, X, y).values())).tolist() == added
+
+
+def test_a_redrawn_pool_lets_go_of_rows_that_a_replenished_one_keeps():
+    pool = Pool(np.arange(100), 10, np.random.default_rng(0))
+    before = set(pool.rows)
+    pool.redraw()
+    assert len(before & set(pool.rows)) < 5
+    assert sorted([*pool.rows, *pool.reserve]) == list(range(100))
+    X, _, y = blobs(300)
+    refilled, redrawn = (
+        ssl_mcs.CoTrainingClassifier(alpha=3, max_iter=2, refill=refill, random_state=0).fit(X, y)
+        for refill in ("replenish", "redraw")
+    )
+    assert_array_equal(refilled.labeled_iter_ == 1, redrawn.labeled_iter_ == 1)
+    assert (refilled.labeled_iter_ != redrawn.labeled_iter_).any()
+
+
+def test_kept_replicas_gain_each_new_row_once():
+    X, y = np.linspace(0, 1, 40)[:, None], np.r_[[0] * 5, [-1] * 30, [1] * 5]
+    model = ssl_mcs.CoTrainingClassifier(Scripted(), bootstrap=True, replicas="kept", max_iter=1)
+    first, grown = (sorted(model.estimators_[0].rows_[:, 0]) for _ in model.rounds(X, y))
+    assert grown == sorted([*first, *X[model.labeled_iter_ == 1, 0]])

@@ -31,8 +31,8 @@ ENGINES: tuple[type[Engine], ...] = (
 class Committee(Ensemble):
     """Members that are fitted again and again to subsets of one fixed set of rows.
 
-    The results are those of refitting each member from scratch, except that a built-in learner
-    tunes itself once, on the true labels, and an MLP goes on from its last weights. Members that
+    The results are those of refitting each member from scratch, except that a built-in learner may
+    tune itself once, on the true labels, and an MLP may go on from its last weights. Members that
     can share distances do, and nothing is computed twice for rows that stay in question.
 
     Parameters
@@ -61,6 +61,7 @@ class Committee(Ensemble):
         self.n_members, self.n_classes = len(members), len(classes)
         self.features, self._classes = features, classes
         self._members = _tuned(members, features, codes, rng)
+        self._own_reader: Reader | None
         self._start()
 
     def fit(self, codes: Ints, counts: Ints | None = None, weights: Floats | None = None) -> None:
@@ -116,7 +117,7 @@ class Committee(Ensemble):
             tuple(group): kind([self._members[index] for index in group], self._classes)
             for (kind, _), group in groups.items()
         }
-        self._own_reader: Reader | None = None
+        self._own_reader = None
 
     def _reader(self, features: Features, *, every_round: bool) -> Reader:
         readers = {

@@ -13,7 +13,7 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.training_set import TrainingSet
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.knn import NearestNeighborClassifier
-from ssl_mcs.learners.neighbor_votes import Weighting, closeness, votes
+from ssl_mcs.learners.neighbor_votes import Weighting, class_distances, votes
 from ssl_mcs.learners.shortlists import References, Shortlists
 
 
@@ -77,7 +77,10 @@ class NeighborEngine(Engine):
         """Read each member's probabilities off lists that are up to date."""
         training = self.training
         if self._by_class:
-            return closeness(lists, queries, self.references, training.counts)
+            proba = class_distances(lists, queries, self.references, training.counts)
+            for member, squares in zip(self._estimators, proba, strict=True):
+                member.grade(squares)
+            return proba
         return np.stack(
             [
                 votes(lists, queries, self.references, training.codes, counts, *voting)

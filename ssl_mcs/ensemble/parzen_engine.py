@@ -1,7 +1,8 @@
-"""Parzen members that keep running kernel sums."""
+"""Parzen members that share their distances, and keep running kernel sums."""
 
-from collections.abc import Hashable, Iterator
-from typing import Any
+import copy
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,24 +10,21 @@ from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample, carried_over
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.training_set import TrainingSet
-from ssl_mcs.learners.parzen import PAIRS_PER_BLOCK, ParzenClassifier, Window, add_by_class
+from ssl_mcs.learners.base import distance_factors
+from ssl_mcs.learners.parzen import PAIRS_PER_BLOCK, ParzenClassifier, add_kernels
 
 _QUERIES_PER_BLOCK = 512
-_KEPT_PAIRS = 2**26  # half a gigabyte of kernel values
+_KEPT_BANDWIDTHS = 8
 # Above this total, the floor under each kernel value cannot show in any probability.
 _RELIABLE_TOTAL = 1e-180
 
-_Block = tuple[slice, int, Floats]
-"""Kernel values, with their entries and their first query."""
-
 
 class ParzenEngine(Engine):
-    """Members on one view with one bandwidth."""
+    """Members on one view, whatever their bandwidths."""
 
     def __init__(self, members: list[Member], classes: Array) -> None:
         super().__init__(members, classes)
-        self._bandwidth = members[0].estimator.bandwidth_
-        self.shape = (len(members), len(classes))
+        self.members: list[ParzenClassifier] = list(map(copy.copy, self._estimators))
         self.training = TrainingSet(classes)
         self.revision = 0
         """Rises when an old entry's count changes, which voids the running sums."""
@@ -37,95 +35,85 @@ class ParzenEngine(Engine):
 
     @staticmethod
     def shared_work(member: Member) -> Hashable:
-        return member.view, member.estimator.bandwidth_
+        return (member.view,)
 
     def fit(self, features: Features, samples: list[Sample]) -> None:
-        training, old_counts = self.training, self.training.counts
+        X, training, old_counts = features.numeric(self._view), self.training, self.training.counts
         n_old = len(training)
-        training.record(features.numeric(self._view), samples)
+        training.record(X, samples)
         if not n_old:
-            self.window = Window(training.points.mean(axis=0), self._bandwidth)
-            self.factors = np.empty((0, training.points.shape[1] + 2))
+            self.center = training.points.mean(axis=0)
+            self._factors = np.empty((0, X.shape[1] + 2))
         elif not np.array_equal(old_counts, training.counts[:, :n_old]):
             self.revision += 1
-        new_factors = self.window.factors(training.points[n_old:], is_query=False)
-        self.factors = np.concatenate([self.factors, new_factors])
-        self.counts = np.ascontiguousarray(training.counts.T, np.float64)
+        new_factors = distance_factors(training.points[n_old:] - self.center, is_query=False)
+        self._factors = np.concatenate([self._factors, new_factors])
+        for member, sample in zip(self.members, samples, strict=True):
+            member.learn(X.take(sample.rows, axis=0), sample.codes, sample.counts)
+            member.classes_, member.n_features_in_ = self._classes, X.shape[1]
+        self.rates = np.array([member.rate for member in self.members])
 
     def reader(self, features: Features, *, every_round: bool) -> Reader:
-        return _ParzenReader(self, features.numeric(self._view), every_round)
+        return _ParzenReader(self, features.numeric(self._view))
 
     def estimators(self) -> list[Any]:
-        member = ParzenClassifier(self._bandwidth)
-        return [self.training.refit(member, index) for index in range(self.shape[0])]
+        return list(map(copy.copy, self.members))
 
-    def kernel_blocks(self, queries: Floats, start: int, stop: int) -> Iterator[_Block]:
-        """Yield the kernel between a range of entries and the queries' factors."""
+    def kernel_sums(self, queries: Floats, start: int, stop: int) -> Floats:
+        """Return members × classes × queries sums of the kernel, over a range of entries."""
+        order = np.argsort(self.rates, kind="stable")
+        counts = np.ascontiguousarray(self.training.counts[order].T, np.float64)
+        sums = np.zeros((len(order), len(self._classes), len(queries)))
         for part in blocks(len(queries), _QUERIES_PER_BLOCK):
             for entries in blocks(stop, PAIRS_PER_BLOCK // (part.stop - part.start), start):
-                exponents = self.factors[entries] @ queries[part].T
-                yield entries, part.start, self.window.kernel(exponents)
+                squares, codes = self._factors[entries] @ queries[part].T, self.training.codes
+                add_kernels(
+                    sums, part.start, squares, codes[entries], counts[entries], self.rates[order]
+                )
+        return sums[np.argsort(order)]
 
-    def add(self, sums: Floats, kernel_blocks: Iterator[_Block]) -> None:
-        """Add kernel values to members × classes × queries sums."""
-        for entries, first, kernel in kernel_blocks:
-            add_by_class(sums, first, kernel, self.training.codes[entries], self.counts[entries])
+
+class _Sums(NamedTuple):
+    """Kernel sums for some rows, over the first `n_entries` entries."""
+
+    rows: Ints
+    values: Floats
+    n_entries: int
 
 
 class _ParzenReader:
-    """Keeps the sums of the rows last asked for.
+    """Keeps the sums of the rows last asked for, under each of the last few bandwidths."""
 
-    Fresh replicas void those sums every round. A reader for every round then keeps the kernel
-    values themselves, up to a bound, and only weighs them anew.
-    """
-
-    def __init__(self, engine: ParzenEngine, X: Floats, every_round: bool) -> None:
-        self._engine, self._X, self._every_round = engine, X, every_round
-        self._rows = np.empty(0, np.intp)
-        self._sums = np.empty((*engine.shape, 0))
-        self._seen, self._revision = 0, engine.revision
-        self._kept: list[_Block] = []
-        self._n_kept = 0
+    def __init__(self, engine: ParzenEngine, X: Floats) -> None:
+        self._engine, self._X = engine, X
+        self._kept: dict[bytes, _Sums] = {}
+        self._revision = engine.revision
 
     def __call__(self, rows: Ints) -> Floats:
         engine, n_entries = self._engine, len(self._engine.training)
-        queries = engine.window.factors(self._X[rows], is_query=True)
-        sums = np.zeros((*engine.shape, len(rows)))
         if engine.revision != self._revision:
-            if self._every_round:
-                self._keep_more(queries)
-                engine.add(sums, iter(self._kept))
-            engine.add(sums, engine.kernel_blocks(queries, self._n_kept, n_entries))
-        elif np.array_equal(rows, self._rows):
-            sums = self._sums
-            engine.add(sums, engine.kernel_blocks(queries, self._seen, n_entries))
-        else:
-            old, new = carried_over(self._rows, rows)
-            unseen = np.setdiff1d(np.arange(len(rows)), new, assume_unique=True)
-            first_sums = np.zeros((*engine.shape, len(unseen)))
-            engine.add(first_sums, engine.kernel_blocks(queries[unseen], 0, self._seen))
-            sums[..., new], sums[..., unseen] = self._sums[..., old], first_sums
-            engine.add(sums, engine.kernel_blocks(queries, self._seen, n_entries))
-        self._rows, self._sums = rows.copy(), sums
-        self._seen, self._revision = n_entries, engine.revision
-        return self._probabilities()
+            self._kept, self._revision = {}, engine.revision
+        queries = distance_factors(self._X[rows] - engine.center, is_query=True)
+        kept = self._kept.pop(engine.rates.tobytes(), None)
+        sums = engine.kernel_sums(queries, kept.n_entries if kept else 0, n_entries)
+        if kept and np.array_equal(rows, kept.rows):
+            sums += kept.values
+        elif kept:
+            old, new = carried_over(kept.rows, rows)
+            unseen = np.delete(np.arange(len(rows)), new)
+            sums[..., new] += kept.values[..., old]
+            sums[..., unseen] += engine.kernel_sums(queries[unseen], 0, kept.n_entries)
+        self._kept[engine.rates.tobytes()] = _Sums(rows.copy(), sums, n_entries)
+        if len(self._kept) > _KEPT_BANDWIDTHS:
+            del self._kept[next(iter(self._kept))]
+        return self._probabilities(rows, sums)
 
-    def _keep_more(self, queries: Floats) -> None:
-        stop = min(len(self._engine.training), _KEPT_PAIRS // len(queries))
-        self._kept.extend(self._engine.kernel_blocks(queries, self._n_kept, stop))
-        self._n_kept = stop
-
-    def _probabilities(self) -> Floats:
-        engine, training = self._engine, self._engine.training
-        totals = self._sums.sum(axis=1, keepdims=True)
-        proba: Floats = (self._sums / totals).transpose(0, 2, 1)
-        for member, is_far in enumerate(totals[:, 0] < _RELIABLE_TOTAL):
+    def _probabilities(self, rows: Ints, sums: Floats) -> Floats:
+        members = self._engine.members
+        scores = sums * np.array([member.class_weights_ for member in members])[..., None]
+        totals = scores.sum(axis=1, keepdims=True)
+        proba: Floats = (scores / totals).transpose(0, 2, 1)
+        for index, is_far in enumerate(~(totals[:, 0] > _RELIABLE_TOTAL)):
             if is_far.any():
-                held = np.flatnonzero(training.counts[member])
-                proba[member, is_far] = engine.window.posterior(
-                    self._X[self._rows[is_far]],
-                    training.points[held],
-                    training.codes[held],
-                    engine.counts[held, member],
-                )
+                proba[index, is_far] = members[index].posterior(self._X[rows[is_far]])
         return proba

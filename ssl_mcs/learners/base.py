@@ -1,10 +1,8 @@
 """What all built-in learners share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, cast
 
-import numba
 import numpy as np
 from scipy.sparse import csc_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -13,16 +11,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
+from ssl_mcs.learners.compilation import compiled as compiled
 from ssl_mcs.learners.parameters import check_parameters
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _PREDICTION_BLOCK = 4096
-
-
-def compiled(function: _Function) -> _Function:
-    """Compile an inner loop. Sums may be reordered, but infinity and NaN keep their meaning."""
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
-    return cast(_Function, jit(function))
 
 
 class Learner(ClassifierMixin, BaseEstimator, ABC):
@@ -94,6 +86,13 @@ class Scaling(NamedTuple):
         center, factor = cls.of(X)
         spread = float(np.sqrt((X - center).var(axis=0).mean())) or 1.0
         return cls(center, (factor > 0) / spread)
+
+    @classmethod
+    def range(cls, X: Floats, counts: Array) -> Self:
+        """Centre the columns, and divide each by half its range."""
+        span = np.ptp(X, axis=0)
+        factor = np.divide(2, span, out=np.zeros_like(span), where=span > 0)
+        return cls(counts @ X / counts.sum(), factor)
 
     def __call__(self, X: Floats) -> Floats:
         scaled = X - self.center

@@ -7,7 +7,8 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Anchors, Learner, compiled
+from ssl_mcs.learners.base import Anchors, Learner
+from ssl_mcs.learners.compilation import compiled
 from ssl_mcs.learners.parameters import Positive
 
 _PAIRS_PER_BLOCK = 2**19

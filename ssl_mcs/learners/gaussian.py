@@ -21,6 +21,18 @@ class GaussianClassifier(Learner):
         The share of each feature's overall variance that is added to the diagonal. It keeps a
         class with fewer rows than features usable, at any scale of the data.
 
+    Attributes
+    ----------
+    means_ : ndarray of shape (n_classes, n_features)
+        The class means of the standardised features.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    References
+    ----------
+    T. Hastie, R. Tibshirani and J. Friedman (2009). The Elements of Statistical Learning, 2nd
+    edition. Springer. Section 4.3.
+
     Examples
     --------
     >>> GaussianClassifier().fit([[0], [2], [4], [6]], list("aabb")).predict_proba([[3]])

@@ -1,12 +1,13 @@
 """The k-nearest-neighbour rule, with a confidence that can rank rows."""
 
-from typing import cast
+from typing import Literal
 
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.learners.base import Learner
-from ssl_mcs.learners.neighbor_votes import closeness, votes
+from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.learners.neighbor_votes import TOUCHING, class_distances, votes
 from ssl_mcs.learners.parameters import Count
 from ssl_mcs.learners.shortlists import References, Shortlists
 
@@ -17,9 +18,22 @@ class NearestNeighborClassifier(Learner):
     Parameters
     ----------
     k : int, default=1
-        With one neighbour, a class's probability is proportional to the inverse distance to its
-        nearest row. With more, it is ``(votes + 1) / (k + n_classes)``. Of rows at equal
-        distances, the earlier in `X` is nearer.
+        The number of neighbours. With more than one, a class's probability is
+        ``(votes + 1) / (k + n_classes)``. Of rows at equal distances, the earlier in `X` is nearer.
+    confidence : {"inverse-distance", "distance-share"}, default="inverse-distance"
+        How one neighbour grades the classes, by the distance to the nearest row of each. The first
+        is proportional to the inverse distance. The second, which is far flatter, is
+        ``(1 - d / sum(d)) / (n_classes - 1)`` on the squared distances `d`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    References
+    ----------
+    T. Cover and P. Hart (1967). Nearest neighbor pattern classification. IEEE Transactions on
+    Information Theory 13(1), 21-27.
 
     Examples
     --------
@@ -27,8 +41,14 @@ class NearestNeighborClassifier(Learner):
     array([[0.75, 0.25]])
     """
 
-    def __init__(self, k: Count = 1) -> None:
+    def __init__(
+        self,
+        k: Count = 1,
+        *,
+        confidence: Literal["inverse-distance", "distance-share"] = "inverse-distance",
+    ) -> None:
         self.k = k
+        self.confidence = confidence
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         groups = codes if self.k == 1 else np.zeros_like(codes)
@@ -42,5 +62,25 @@ class NearestNeighborClassifier(Learner):
         )
         lists.absorb(X, np.arange(len(X)), references)
         if self.k == 1:
-            return cast(Floats, closeness(lists, X, references, self.counts_[None])[0])
+            return self.grade(class_distances(lists, X, references, self.counts_[None])[0])
         return votes(lists, X, references, self.codes_, self.counts_, self.k, "laplace")
+
+    def grade(self, squares: Floats) -> Floats:
+        """Turn rows × classes squared distances into probabilities, in place."""
+        _grade(squares, self.confidence == "distance-share")
+        return squares
+
+
+@compiled
+def _grade(squares: Floats, by_share: bool) -> None:
+    flat, n_classes = squares.reshape(-1), squares.shape[1]
+    for index in range(len(flat)):
+        flat[index] = flat[index] + TOUCHING if by_share else 1 / np.sqrt(flat[index] + TOUCHING)
+    for row in range(len(squares)):
+        total = 0.0
+        for code in range(n_classes):
+            total += squares[row, code]
+        offset = 1 / (n_classes - 1) if by_share else 0.0
+        factor = -offset / total if by_share else 1 / total
+        for code in range(n_classes):
+            squares[row, code] = max(offset + factor * squares[row, code], 0.0)

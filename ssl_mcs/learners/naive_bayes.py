@@ -16,6 +16,16 @@ class NaiveBayesClassifier(Learner):
         The share of each feature's overall variance that is added to its variance in each class.
         Without it, a feature that is constant in a few labelled rows vetoes their class.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    References
+    ----------
+    T. Hastie, R. Tibshirani and J. Friedman (2009). The Elements of Statistical Learning, 2nd
+    edition. Springer. Section 6.6.3.
+
     Examples
     --------
     >>> NaiveBayesClassifier().fit([[0], [1], [5], [6]], list("aabb")).predict([[2]]).tolist()

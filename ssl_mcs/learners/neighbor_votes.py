@@ -9,20 +9,23 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import compiled, normalize
+from ssl_mcs.learners.base import normalize
+from ssl_mcs.learners.compilation import compiled
 from ssl_mcs.learners.shortlists import EMPTY, References, Shortlists, squared_distance
 
 Weighting = Literal["laplace", "uniform", "distance"]
 
 # Added to a squared distance, this lets an identical row outweigh all others without a branch.
-_TOUCHING = 1e-300
+TOUCHING = 1e-300
 _BYTE = 8
 _LOW_BITS = np.uint64(0x0101010101010101)
 _BYTE_POSITIONS = np.uint64(0x0001020304050607)
 
 
-def closeness(lists: Shortlists, queries: Floats, references: References, counts: Array) -> Floats:
-    """Return normalised inverse distances to each class's nearest row: members × rows × classes.
+def class_distances(
+    lists: Shortlists, queries: Floats, references: References, counts: Array
+) -> Floats:
+    """Return squared distances to each class's nearest row: members × rows × classes.
 
     The references are grouped by class, and the lists are at most eight deep.
     """
@@ -32,7 +35,7 @@ def closeness(lists: Shortlists, queries: Floats, references: References, counts
     result = np.empty((len(counts), len(queries), n_classes))
     for first in range(0, len(counts), _BYTE):
         members = slice(first, first + _BYTE)
-        _closeness(
+        _class_distances(
             result[members], *lists, queries, references.points, counts[members], by_class, starts
         )
     return result
@@ -62,7 +65,7 @@ def votes(
 
 
 @compiled
-def _closeness(
+def _class_distances(
     result: Floats,
     squares: Floats,
     entries: Array,
@@ -103,17 +106,6 @@ def _closeness(
                             else np.inf,
                         )
                 result[member, query, code] = square
-    flat = result.reshape(-1)
-    for index in range(len(flat)):
-        flat[index] = 1 / np.sqrt(flat[index] + _TOUCHING)
-    rows = result.reshape(-1, n_classes)
-    for row in range(len(rows)):
-        total = 0.0
-        for code in range(n_classes):
-            total += rows[row, code]
-        factor = 1 / total
-        for code in range(n_classes):
-            rows[row, code] *= factor
 
 
 @compiled
@@ -139,7 +131,7 @@ def _tally(
         while wanted:
             entry = entries[query, 0, place]
             taken = min(counts[entry], wanted)
-            weight = 1 / np.sqrt(squares[query, 0, place] + _TOUCHING) if by_distance else 1.0
+            weight = 1 / np.sqrt(squares[query, 0, place] + TOUCHING) if by_distance else 1.0
             tally[rows[query], codes[entry]] += taken * weight
             wanted -= taken
             place += 1

@@ -1,17 +1,16 @@
 """The Parzen window classifier."""
 
-from typing import cast
+from typing import Literal
 
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Anchors, Learner, compiled, distance_factors, normalize
+from ssl_mcs.learners.bandwidth import search_downward, search_grid
+from ssl_mcs.learners.base import Learner, distance_factors, normalize
+from ssl_mcs.learners.compilation import compiled, exp
 from ssl_mcs.learners.parameters import Positive
 
-PAIRS_PER_BLOCK = 2**17
-_LOWEST_EXPONENT = -700.0  # exp() is slow below this, and the term too small to matter
-_LEAVE_ONE_OUT_ROWS = 500
-_LEAVE_ONE_OUT_PAIRS = 2**22
+PAIRS_PER_BLOCK = 2**16
 
 
 class ParzenClassifier(Learner):
@@ -20,14 +19,27 @@ class ParzenClassifier(Learner):
     Parameters
     ----------
     bandwidth : float, default=None
-        The kernel's standard deviation. By default it maximises the leave-one-out log posterior
-        of the true class, over at most 500 evenly spaced rows. A committee chooses it once, on the
-        true labels.
+        The kernel's standard deviation. By default it maximises the leave-one-out mean log
+        posterior of the true class, over at most 500 evenly spaced rows.
+    tuning : {"once", "every-fit"}, default="once"
+        When a committee chooses the bandwidth. "once" searches a grid, on the true labels.
+        "every-fit" searches downward from a wide bandwidth as PRTools does, on 400 of the member's
+        current rows, with a bootstrap replica's copies in, and rounds to an eighth of an octave.
+    priors : {"current", "labeled"}, default="current"
+        In a committee, whether the class priors are those of the member's current rows, or stay
+        those of the true labels.
 
     Attributes
     ----------
     bandwidth_ : float
         The bandwidth in use.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    References
+    ----------
+    E. Parzen (1962). On estimation of a probability density function and mode. The Annals of
+    Mathematical Statistics 33(3), 1065-1076.
 
     Examples
     --------
@@ -35,86 +47,72 @@ class ParzenClassifier(Learner):
     ['a', 'b']
     """
 
-    def __init__(self, bandwidth: Positive | None = None) -> None:
+    def __init__(
+        self,
+        bandwidth: Positive | None = None,
+        *,
+        tuning: Literal["once", "every-fit"] = "once",
+        priors: Literal["current", "labeled"] = "current",
+    ) -> None:
         self.bandwidth = bandwidth
+        self.tuning = tuning
+        self.priors = priors
 
     def tune(self, X: Floats, codes: Ints) -> None:
-        self.bandwidth_ = self.bandwidth or _leave_one_out_bandwidth(X, codes)
+        self._labeled_sizes = np.bincount(codes)
+        if self.bandwidth:
+            self.bandwidth_ = self.bandwidth
+        elif self.tuning == "once":
+            self.bandwidth_ = search_grid(X, codes)
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        self.points_, self.codes_, self.counts_ = X.copy(), codes, counts.astype(np.float64)
+        self.points_, self.codes_ = X.copy(), codes
+        sizes = np.bincount(codes, counts)
+        is_held = self.priors == "labeled"
+        self.class_weights_ = self._labeled_sizes / sizes if is_held else np.ones(len(sizes))
+        self.weights_ = counts * self.class_weights_[codes]
+        if self.tuning == "every-fit" and not self.bandwidth:
+            copies = np.ceil(counts).astype(np.intp)
+            self.bandwidth_ = search_downward(X, codes, copies, self.weights_)
 
     def posterior(self, X: Floats) -> Floats:
-        window = Window(self.points_[0], self.bandwidth_)
-        return window.posterior(X, self.points_, self.codes_, self.counts_)
-
-
-class Window:
-    """A Gaussian kernel, evaluated as the exponential of one matrix product."""
-
-    def __init__(self, center: Floats, bandwidth: float) -> None:
-        self._center, self._bandwidth = center.copy(), bandwidth
-
-    def factors(self, X: Floats, *, is_query: bool) -> Floats:
-        """Return rows whose products, point by query, are the kernel's exponents."""
-        factors = distance_factors((X - self._center) / self._bandwidth, is_query=is_query)
-        return -0.5 * factors if is_query else factors
-
-    @staticmethod
-    def kernel(exponents: Floats) -> Floats:
-        """Turn exponents into kernel values, in place."""
-        np.clip(exponents, _LOWEST_EXPONENT, 0, out=exponents)
-        return cast(Floats, np.exp(exponents, out=exponents))
-
-    def posterior(self, X: Floats, points: Floats, codes: Ints, counts: Floats) -> Floats:
-        """Return class probabilities, however far a row lies from every point."""
-        queries = self.factors(X, is_query=True)
+        center, rates = self.points_[0], np.array([self.rate])
+        queries = distance_factors(X - center, is_query=True)
         queries[:, -1] = 0  # a query's own term cancels, and could drown the others
-        references = self.factors(points, is_query=False)
-        parts = []
+        points = distance_factors(self.points_ - center, is_query=False)
+        sums = np.zeros((1, len(self.class_weights_), len(X)))
         for part in blocks(len(X), max(PAIRS_PER_BLOCK // len(points), 64)):
-            exponents = references @ queries[part].T
-            exponents -= exponents.max(axis=0)
-            sums = np.zeros((1, codes.max() + 1, exponents.shape[1]))
-            add_by_class(sums, 0, self.kernel(exponents), codes, counts[:, None])
-            parts.append(sums[0].T)
-        return normalize(np.concatenate(parts))
+            squares = points @ queries[part].T
+            squares -= squares.min(axis=0)
+            add_kernels(sums, part.start, squares, self.codes_, self.weights_[:, None], rates)
+        return normalize(sums[0].T.copy())
+
+    @property
+    def rate(self) -> float:
+        """The factor that turns a squared distance into the kernel's exponent."""
+        return float(-0.5 / self.bandwidth_**2)
 
 
 @compiled
-def add_by_class(sums: Floats, first: int, kernel: Floats, codes: Ints, counts: Floats) -> None:
-    """Add a points × queries kernel to members × classes × queries sums, from query `first` on."""
-    for point in range(len(kernel)):
-        values = kernel[point]
+def add_kernels(
+    sums: Floats, first: int, squares: Floats, codes: Ints, weights: Floats, rates: Floats
+) -> None:
+    """Add kernel values to members × classes × queries sums, from query `first` on.
+
+    `squares` is points × queries, and `weights` points × members. Members with one rate, if they
+    are next to each other, share the kernel values.
+    """
+    values = np.empty(squares.shape[1])
+    for point in range(len(squares)):
+        line, rate = squares[point], 0.0
         for member in range(len(sums)):
-            count = counts[point, member]
-            if count:
-                target = sums[member, codes[point], first : first + len(values)]
+            weight = weights[point, member]
+            if not weight:
+                continue
+            if rates[member] != rate:
+                rate = rates[member]
                 for query in range(len(values)):
-                    target[query] += count * values[query]
-
-
-def _leave_one_out_bandwidth(X: Floats, codes: Ints) -> float:
-    n_held = max(min(len(X), _LEAVE_ONE_OUT_ROWS, _LEAVE_ONE_OUT_PAIRS // len(X)), min(len(X), 50))
-    held = np.linspace(0, len(X) - 1, n_held).astype(np.intp)
-    squares = Anchors(X).squares(X[held])
-    # Rounding leaves duplicates a hair apart, which must not set the scale.
-    gaps = np.where(squares > 1e-12 * squares.mean(), squares, np.inf).min(axis=1)
-    if not np.isfinite(gaps).any():
-        return 1.0
-    spacing = float(np.sqrt(np.median(gaps[np.isfinite(gaps)])))
-    squares[np.arange(n_held), held] = np.inf
-    squares -= squares.min(axis=1, keepdims=True)
-    same_class = (codes[held, None] == codes).astype(np.float64)
-
-    def log_posterior(octave: float) -> float:
-        kernel = Window.kernel(squares * (-0.5 / (spacing * 2**octave) ** 2))
-        own = np.einsum("ij,ij->i", kernel, same_class) / kernel.sum(axis=1)
-        # The floor stops one mislabelled row, or a class of one, from choosing for all the rest.
-        return round(float(np.log(own + 1e-12).mean()), 9)
-
-    # Widest first: where separated classes tie at certainty, the smoother estimate wins.
-    best: float = max(range(1, -5, -1), key=log_posterior)
-    for step in (0.5, 0.25, 0.125):
-        best = max((best + step, best, best - step), key=log_posterior)
-    return float(spacing * 2**best)
+                    values[query] = exp(rate * abs(line[query]))
+            target = sums[member, codes[point], first : first + len(values)]
+            for query in range(len(values)):
+                target[query] += weight * values[query]

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import compiled
+from ssl_mcs.learners.compilation import compiled
 
 EMPTY = -1
 _PAIRS_PER_BLOCK = 2**17  # single-precision products that fit the second-level cache

@@ -25,6 +25,16 @@ class TreeClassifier(Learner):
     random_state : int, RandomState or None, default=None
         Seeds the draws, and settles ties between splits.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    References
+    ----------
+    T. Hastie, R. Tibshirani and J. Friedman (2009). The Elements of Statistical Learning, 2nd
+    edition. Springer. Section 9.2.
+
     Examples
     --------
     >>> TreeClassifier().fit([[1e9], [1e9 + 1]], ["a", "b"]).predict([[1e9 + 1]]).tolist()

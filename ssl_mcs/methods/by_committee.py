@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ssl_mcs.arrays import Ints
 from ssl_mcs.learners.parameters import Count, Rounds, Seed
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
@@ -60,5 +61,5 @@ class CoTrainingByCommitteeClassifier(BatchMethod):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _policy(self, n_members: int, n_classes: int, n_unlabeled: int) -> PoolPolicy:
-        return super()._policy(n_members, n_classes, n_unlabeled)._replace(bootstrap=True)
+    def _policy(self, n_members: int, class_sizes: Ints, n_unlabeled: int) -> PoolPolicy:
+        return super()._policy(n_members, class_sizes, n_unlabeled)._replace(replicas="fresh")

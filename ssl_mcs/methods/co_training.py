@@ -12,9 +12,9 @@ class CoTrainingClassifier(DidaciRoliMethod):
     Each round, the members take turns to label their most confident rows of a random pool, class
     by class in proportion to the priors, and all are fitted again to the grown set.
 
-    The paper's quota of ``alpha * prior`` rows is fractional. Here remainders carry over, and each
-    member takes at least as many rows as there are classes. The rounds also end when one picks
-    nothing, as happens once the pool holds only classes whose quota is spent.
+    The paper's quota of ``alpha * prior`` rows is fractional. `quota` and `rounding` offer
+    ways to read it. The rounds also end when one picks nothing, as happens once the pool holds
+    only classes whose quota is spent.
 
     Parameters
     ----------

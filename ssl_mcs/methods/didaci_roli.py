@@ -1,13 +1,15 @@
 """What Didaci and Roli's two methods share. They differ only in who picks from the pool."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
+from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NearestNeighborClassifier
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.pool import Quota
 from ssl_mcs.methods.pool_loop import PoolMethod, PoolPolicy
 
 _BOOTSTRAP_SIZE = 5
@@ -27,6 +29,10 @@ class DidaciRoliMethod(PoolMethod):
         views: Views = None,
         alpha: Count | None = None,
         beta: Count = 4,
+        quota: Literal["per-member", "per-class"] = "per-member",
+        rounding: Literal["carry", "up"] = "carry",
+        refill: Literal["replenish", "redraw"] = "replenish",
+        replicas: Literal["fresh", "kept"] = "fresh",
         round_share: Share | None = None,
         max_iter: Rounds | None = None,
         unlabeled: Marker = "auto",
@@ -38,6 +44,10 @@ class DidaciRoliMethod(PoolMethod):
         self.views = views
         self.alpha = alpha
         self.beta = beta
+        self.quota = quota
+        self.rounding = rounding
+        self.refill = refill
+        self.replicas = replicas
         self.round_share = round_share
         self.max_iter = max_iter
         self.unlabeled = unlabeled
@@ -52,14 +62,24 @@ class DidaciRoliMethod(PoolMethod):
             return [self.estimators] * len(self.views)
         return [self.estimators] * (_BOOTSTRAP_SIZE if self.bootstrap else 1)
 
-    def _policy(self, n_members: int, n_classes: int, n_unlabeled: int) -> PoolPolicy:
-        sized_to_data = math.ceil(n_unlabeled / (n_members * _DEFAULT_ROUNDS))
-        per_member = max(self.alpha or max(sized_to_data, _SMALLEST_DEFAULT_ALPHA), n_classes)
+    def _policy(self, n_members: int, class_sizes: Ints, n_unlabeled: int) -> PoolPolicy:
+        unit = len(class_sizes) if self.quota == "per-class" else 1
+        sized_to_data = math.ceil(n_unlabeled / (n_members * unit * _DEFAULT_ROUNDS))
+        alpha = self.alpha or max(sized_to_data, _SMALLEST_DEFAULT_ALPHA)
+        shares, per_member = class_sizes, max(alpha * unit, len(class_sizes))
+        if self.rounding == "up":
+            shares = -(-class_sizes * per_member // class_sizes.sum())
+            per_member = int(shares.sum())
         per_round = n_members * per_member
         limits = [] if self.max_iter is None else [self.max_iter]
         if self.alpha is None and self.max_iter is None:
             limits.append(2 * _DEFAULT_ROUNDS)
         if self.round_share is not None:
             limits.append(round(self.round_share * n_unlabeled / per_round))
-        batch = per_round if self._teacher == "ensemble" else per_member
-        return PoolPolicy(batch, self.beta * per_round, min(limits, default=None), self.bootstrap)
+        return PoolPolicy(
+            Quota(shares, per_round if self._teacher == "ensemble" else per_member),
+            self.beta * per_round,
+            min(limits, default=None),
+            self.replicas if self.bootstrap else "none",
+            self.refill,
+        )

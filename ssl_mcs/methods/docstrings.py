@@ -49,10 +49,20 @@ bootstrap : bool, default=False
 views : list, default=None
     For each member, its columns: positions, names, a mask or a slice, or None for all.
 alpha : int, default=None
-    The rows labelled in a round, for each member. The default is at least 4, and uses up the
-    unlabelled rows in about 20 rounds.
+    Sets the rows labelled in a round, as `quota` says. The default is at least 4, and uses up
+    the unlabelled rows in about 20 rounds.
 beta : int, default=4
     The size of the pool, in multiples of the rows labelled in a round.
+quota : {"per-member", "per-class"}, default="per-member"
+    For each member, a round labels `alpha` rows in all, but no fewer than there are classes;
+    or `alpha` rows a class, on average. The classes share them by their priors.
+rounding : {"carry", "up"}, default="carry"
+    Whether a class's fraction of a row is carried over to later rounds, or rounded up.
+refill : {"replenish", "redraw"}, default="replenish"
+    After a round, whether the pool is topped up, or drawn anew from all unlabelled rows.
+replicas : {"fresh", "kept"}, default="fresh"
+    With `bootstrap`, whether replicas of the grown set are drawn every round, or the first
+    are kept and each gets every new row.
 round_share : float, default=None
     Stop after this share of the rounds that would use up the unlabelled rows.
 max_iter : int, default=None

@@ -13,12 +13,17 @@ class Pool:
 
     def __init__(self, unlabeled: Ints, size: int, rng: np.random.Generator) -> None:
         self.rows, self.reserve = np.split(rng.permutation(unlabeled), [size])
-        self._size = size
+        self._size, self._rng = size, rng
 
     def take(self, positions: Ints, returned: Ints) -> None:
         """Take rows out of the pool and refill it. The `returned` rows go to the reserve's end."""
         queue = np.concatenate([np.delete(self.rows, positions), self.reserve, returned])
         self.rows, self.reserve = np.split(queue, [self._size])
+
+    def redraw(self) -> None:
+        """Put the pool's rows back, and draw a new pool."""
+        rows = self._rng.permutation(np.concatenate([self.rows, self.reserve]))
+        self.rows, self.reserve = np.split(rows, [self._size])
 
 
 class Quota:

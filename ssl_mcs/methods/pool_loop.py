@@ -18,12 +18,13 @@ _POOL_PER_PICK = 4
 
 
 class PoolPolicy(NamedTuple):
-    """How a pool method runs. `batch` is the rows that each teacher labels in a round."""
+    """How a pool method runs. Each teacher labels a draw from the `quota` in a round."""
 
-    batch: int
+    quota: Quota
     pool_size: int
     n_rounds: int | None
-    bootstrap: bool = False
+    replicas: Literal["none", "fresh", "kept"] = "none"
+    refill: Literal["replenish", "redraw"] = "replenish"
 
 
 class PoolMethod(SemiSupervisedEnsemble):
@@ -33,7 +34,7 @@ class PoolMethod(SemiSupervisedEnsemble):
     """Who labels rows: the combined ensemble, or each member in turn."""
 
     @abstractmethod
-    def _policy(self, n_members: int, n_classes: int, n_unlabeled: int) -> PoolPolicy:
+    def _policy(self, n_members: int, class_sizes: Ints, n_unlabeled: int) -> PoolPolicy:
         """Return the sizes and choices of this run."""
 
     def _accept(self, committee: Committee, codes: Ints, rows: Ints, labels: Ints) -> Array:
@@ -42,28 +43,31 @@ class PoolMethod(SemiSupervisedEnsemble):
 
     def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         unlabeled = np.flatnonzero(codes == UNLABELED)
-        policy = self._policy(committee.n_members, committee.n_classes, len(unlabeled))
+        class_sizes = np.bincount(codes[codes != UNLABELED])
+        policy = self._policy(committee.n_members, class_sizes, len(unlabeled))
         # A stream of its own keeps the replicas the same whatever the unlabelled rows are.
         pool = Pool(unlabeled, policy.pool_size, rng.spawn(1)[0])
-        quota = Quota(np.bincount(codes[codes != UNLABELED]), policy.batch)
+        counts = np.ones((committee.n_members, len(codes)), np.intp)
         rule = self.combine if self._teacher == "ensemble" else None
         for iteration in count():
-            counts = (
-                stratified_replicas(codes, committee.n_members, rng) if policy.bootstrap else None
-            )
+            if policy.replicas == "fresh" or (policy.replicas == "kept" and not iteration):
+                counts = stratified_replicas(codes, committee.n_members, rng)
+                counts[:, codes == UNLABELED] = 1  # a row that joins later does so once
             committee.fit(codes, counts)
             yield codes
             if not len(pool.rows):
                 return "all_labeled"
             if iteration == policy.n_rounds:
                 break
-            positions, labels = pick(*committee.decide(pool.rows, rule), quota)
+            positions, labels = pick(*committee.decide(pool.rows, rule), policy.quota)
             if not len(positions):
                 return "no_change"
             rows = pool.rows[positions]
             is_accepted = self._accept(committee, codes, rows, labels)
             codes[rows[is_accepted]] = labels[is_accepted]
             pool.take(positions, returned=rows[~is_accepted])
+            if policy.refill == "redraw":
+                pool.redraw()
         return "max_iter"
 
 
@@ -81,9 +85,9 @@ class BatchMethod(PoolMethod):
         estimator = self._default_estimator() if self.estimator is None else self.estimator
         return [estimator] * self.n_estimators
 
-    def _policy(self, n_members: int, n_classes: int, n_unlabeled: int) -> PoolPolicy:
+    def _policy(self, n_members: int, class_sizes: Ints, n_unlabeled: int) -> PoolPolicy:
         n_teachers = 1 if self._teacher == "ensemble" else n_members
         half_in_all = math.ceil(n_unlabeled / (2 * n_teachers * max(self.max_iter, 1)))
-        batch = max(self.batch_size or half_in_all, n_classes)
+        batch = max(self.batch_size or half_in_all, len(class_sizes))
         pool_size = self.pool_size or _POOL_PER_PICK * n_teachers * batch
-        return PoolPolicy(batch, pool_size, self.max_iter)
+        return PoolPolicy(Quota(class_sizes, batch), pool_size, self.max_iter)

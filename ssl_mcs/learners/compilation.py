@@ -1,0 +1,46 @@
+"""Inner loops compiled by Numba."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+LOWEST_EXPONENT = -700.0
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile an inner loop. Sums may be reordered, but infinity and NaN keep their meaning."""
+    return _compile(function, {"reassoc", "nsz"})
+
+
+def _fused(function: _Function) -> _Function:
+    return _compile(function, {"contract"})
+
+
+def _compile(function: _Function, liberties: set[str]) -> _Function:
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": liberties}
+    try:
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder can be written to, so each process compiles for itself
+        return cast(_Function, numba.njit(**options)(function))
+
+
+@_fused
+def exp(x: float) -> float:
+    """Return e to the power x, held within ±700, to 13 digits.
+
+    Unlike the C library's, it lets a loop use vector instructions, and is some ten times faster.
+    """
+    x = min(max(x, LOWEST_EXPONENT), -LOWEST_EXPONENT)
+    doublings = np.floor(x * (1 / math.log(2)) + 0.5)
+    rest, series = x - doublings * math.log(2), 0.0
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    # Adding 2⁵² leaves the biased exponent in the low bits, from where a shift puts it in place.
+    bits = np.float64(doublings + (2.0**52 + 1023)).view(np.int64) << 52
+    return float(series * np.int64(bits).view(np.float64))

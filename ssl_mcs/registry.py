@@ -17,6 +17,9 @@ METHODS = {
     "two-view": "methods.two_view.TwoViewCoTrainingClassifier",
     "rasco": "methods.rasco.RascoClassifier",
     "by-committee": "methods.by_committee.CoTrainingByCommitteeClassifier",
+    "assemble": "methods.assemble.AssembleClassifier",
+    "rel-rasco": "methods.rel_rasco.RelRascoClassifier",
+    "de-tri-training": "methods.de_tri_training.DeTriTrainingClassifier",
     "single-self-training": "methods.single_self_training.SingleSelfTrainingClassifier",
 }
 

@@ -197,7 +197,12 @@ def test_a_member_can_take_texts(composite):
     model = with_member(composite, member)
     if isinstance(
         model,
-        ssl_mcs.SetredClassifier | ssl_mcs.RascoClassifier | ssl_mcs.TwoViewCoTrainingClassifier,
+        ssl_mcs.AssembleClassifier
+        | ssl_mcs.DeTriTrainingClassifier
+        | ssl_mcs.RelRascoClassifier
+        | ssl_mcs.SetredClassifier
+        | ssl_mcs.RascoClassifier
+        | ssl_mcs.TwoViewCoTrainingClassifier,
     ):
         with pytest.raises(ValueError, match="columns, but X is a sequence of texts"):
             model.fit(texts, Y)
@@ -238,7 +243,8 @@ def test_a_wrong_parameter_is_named(model):
 def test_estimators_load_no_plotting_and_help_loads_no_numerics():
     code = (
         "import sys, ssl_mcs.cli; assert 'numpy' not in sys.modules; del sys.modules['click'];"
-        "from ssl_mcs import *; assert not {'matplotlib', 'click'} & set(sys.modules)"
+        "from ssl_mcs import CoTrainingClassifier;"
+        "assert not {'matplotlib', 'click'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

@@ -19,10 +19,10 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ssl_mcs import learners
-from ssl_mcs.learners.base import Anchors
 from ssl_mcs.learners.compilation import exp
-from ssl_mcs.learners.dag_svm import Machines, own_squares, rbf, walk_dag
+from ssl_mcs.learners.dag_svm import own_squares, rbf, walk_dag
 from ssl_mcs.learners.genetic_search import evolve
+from ssl_mcs.learners.pairwise_svms import _solve
 from ssl_mcs.learners.perceptron import average_weights, batch_weights
 from ssl_mcs.learners.sigmoid import maximum_likelihood
 from tests.helpers import blobs
@@ -153,10 +153,26 @@ def test_dag_walk_on_a_worked_example():
     assert walk_dag(margins)[0].argsort().tolist() == [0, 1, 3, 2]
 
 
-def test_pairwise_margins_are_scikit_learns():
-    svc = SVC(gamma=0.1, decision_function_shape="ovo").fit(X, Y)
-    margins = Machines.of(svc).margins(rbf(Anchors(svc.support_vectors_).squares(QUERIES), 0.1))
-    assert_allclose(margins[:, *np.triu_indices(3, 1)], svc.decision_function(QUERIES), atol=1e-9)
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+@pytest.mark.parametrize("precomputed", [0, 1000])
+def test_pairwise_margins_are_scikit_learns(monkeypatch, C, precomputed):
+    monkeypatch.setattr("ssl_mcs.learners.dag_svm._MOST_PRECOMPUTED", precomputed)
+    counts = np.random.default_rng(0).integers(1, 4, len(X))
+    svc = SVC(C=C, gamma=0.1, tol=1e-6, decision_function_shape="ovo").fit(X, Y, counts)
+    ours = learners.DagSVC(C, 0.1)
+    ours.tune(X, Y)
+    ours.learn(X, Y, counts)
+    margins = ours.machines_.margins(rbf(ours.support_.squares(QUERIES), 0.1))
+    assert_allclose(margins[:, *np.triu_indices(3, 1)], svc.decision_function(QUERIES), atol=5e-3)
+
+
+def test_a_small_kernel_cache_changes_no_machine():
+    rows, signs = np.ascontiguousarray(X.T), np.where(np.arange(300) < 100, 1.0, -1.0)
+    small, whole = (
+        _solve(rows, False, 0.1, np.arange(300), 100, signs, np.empty((n, 300), np.float32))[0]
+        for n in (2, 300)
+    )
+    assert_array_equal(small, whole)
 
 
 @pytest.mark.parametrize("seed", range(5))

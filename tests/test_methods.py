@@ -16,6 +16,7 @@ import ssl_mcs
 from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.methods import co_forest, democratic, setred
 from ssl_mcs.methods.baselines import SemiSupervisedBaseline
+from ssl_mcs.methods.de_tri_training import depurate
 from ssl_mcs.methods.pool import Pool, Quota
 from ssl_mcs.methods.tri_training import rows_to_take
 from tests.helpers import blobs
@@ -271,3 +272,50 @@ def test_kept_replicas_gain_each_new_row_once():
     model = ssl_mcs.CoTrainingClassifier(Scripted(), bootstrap=True, replicas="kept", max_iter=1)
     first, grown = (sorted(model.estimators_[0].rows_[:, 0]) for _ in model.rounds(X, y))
     assert grown == sorted([*first, *X[model.labeled_iter_ == 1, 0]])
+
+
+def test_co_svm_judges_each_machine_on_rows_that_its_tuning_never_saw(monkeypatch):
+    X, _, y = blobs(spread=2)
+    tuned_on, tune = [], GeneticSVC.tune
+    monkeypatch.setattr(GeneticSVC, "tune", lambda m, X, c: tuned_on.append(X) or tune(m, X, c))
+    ssl_mcs.CoTrainingSVC(max_iter=0, random_state=0).fit(X, y)
+    assert [len(rows) for rows in tuned_on] == [18, 12, 12, 12]
+    assert set(np.unique(np.concatenate(tuned_on[1:])[:, 0], return_counts=True)[1]) == {2}
+
+
+def test_assemble_traced_by_hand():
+    # The second column places the rows, so the unlabelled ones start as 0 and 1. The member is
+    # wrong on the labelled row 3 and on row 5: 0.8 / 4 + 0.2 / 2 of the weight.
+    X = np.array([[0, 0], [0, 10], [1, 100], [0, 110], [0, 5], [0, 105]], float)
+    model = ssl_mcs.AssembleClassifier(Scripted(), n_estimators=2, beta=0.8, random_state=0)
+    weights = [model.weights_.copy() for _ in model.rounds(X, [0, 0, 1, 1, -1, -1])]
+    assert weights[0] == pytest.approx([np.log(3) / 2, 0])  # and then its error is a half
+    # Row 5 is now called 0. Row 3 alone is wrong, and weighs 7/3 against 1 for each other row.
+    assert weights[1] == pytest.approx(np.log([7 / 3, 15 / 7]) / 2)
+    assert model.transduction_.tolist() == [0, 0, 1, 1, 0, 0]
+
+
+def test_rel_rasco_traced_by_hand():
+    # Only the second column tells the two labelled rows apart, so every view is that column.
+    X = np.column_stack([np.r_[0.5, 0.5, OPINIONS[2:, 0]], OPINIONS[:, 1]])
+    model = ssl_mcs.RelRascoClassifier(Scripted())
+    assert first_picks(model, X) == {2: 1, 6: 0}
+    assert model.relevance_ == pytest.approx([0, np.log(2)])
+
+
+def test_depuration_relabels_keeps_or_drops_a_row():
+    X = np.array([0, 1, 2, 10, 11, 20, 21, 22, 1.1, 10.4, 15.4], float)[:, None]
+    codes = np.array([0, 0, 0, 1, 1, 2, 2, 2, 1, 1, -1])
+    assert depurate(X, 3, codes, np.array([8, 9])).tolist() == [0, 1]
+    codes[[9, 10]] = -1, 0
+    assert depurate(X, 2, codes, np.array([10])).tolist() == [-1]
+
+
+def test_de_tri_training_edits_what_the_other_two_members_agree_on():
+    # All are wrong on 4 of 60 rows, so each takes 7. They are called 1, but each lies amid 0s.
+    given = np.column_stack([[0.0] * 30 + [1.0] * 26 + [0.0] * 4, np.r_[0:300:10, 1000:1030]])
+    X = np.r_[given, np.column_stack([np.ones(8), np.arange(15, 300, 40)])]
+    y = [0] * 30 + [1] * 30 + [-1] * 8
+    for method, label in (ssl_mcs.TriTrainingClassifier, 1), (ssl_mcs.DeTriTrainingClassifier, 0):
+        model = method(Scripted(), random_state=0).fit(X, y)
+        assert [member.labels_[60:].tolist() for member in model.estimators_] == [[label] * 7] * 3

@@ -23,10 +23,10 @@ class Ensemble(ABC):
         """Return the members' probabilities for distinct training rows."""
 
     @abstractmethod
-    def watch(self, features: Features, *, every_round: bool = True) -> Callable[[], Floats]:
+    def watch(self, features: Features) -> Callable[[], Floats]:
         """Return a function that gives the members' current probabilities for other rows.
 
-        Those rows never reach a member's training. Work is kept only for `every_round`.
+        Those rows never reach a member's training.
         """
 
     @abstractmethod

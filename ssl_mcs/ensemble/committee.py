@@ -1,20 +1,20 @@
 """The committee: members that a method fits again and again to one fixed set of rows."""
 
-import copy
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
-from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.base import Ensemble
 from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.neighbor_engine import NeighborEngine
 from ssl_mcs.ensemble.parzen_engine import ParzenEngine
 from ssl_mcs.ensemble.refit_engine import ClassifierEngine, LearnerEngine, TreeEngine
+from ssl_mcs.ensemble.seeding import seeded_clone
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import check_parameters
 
@@ -59,47 +59,55 @@ class Committee(Ensemble):
         if not members:
             raise ValueError("An ensemble needs at least one member.")
         self.n_members, self.n_classes = len(members), len(classes)
-        self.features, self._classes = features, classes
+        self.features = features
         self._members = _tuned(members, features, codes, rng)
-        self._own_reader: Reader | None
-        self._start()
+        self._engines = _engines(self._members, features, classes)
+        self._samples: dict[int, Sample] = {}
 
-    def fit(self, codes: Ints, counts: Ints | None = None, weights: Floats | None = None) -> None:
+    def fit(
+        self,
+        codes: Ints,
+        counts: Ints | None = None,
+        weights: Floats | None = None,
+        *,
+        only: int | None = None,
+    ) -> None:
         """Fit the members to the rows that have a class code.
 
         Each argument has one item per row, or is members × rows. `counts` says how often a row
-        occurs. `weights` reaches the members that can weigh rows.
+        occurs. `weights` reaches the members that can weigh rows. With `only`, the other members
+        keep their training sets, if they have any yet.
         """
         shape = (self.n_members, len(self.features))
         codes = np.broadcast_to(codes, shape)
         counts = np.broadcast_to(1 if counts is None else counts, shape)
-        samples = []
-        for member in range(self.n_members):
+        chosen = range(self.n_members) if only is None or not self._samples else [only]
+        for member in chosen:
             is_usable = (codes[member] != UNLABELED) | self._members[member].is_semi_supervised
             rows = np.flatnonzero(is_usable & (counts[member] > 0))
             own = None if weights is None else np.broadcast_to(weights, shape)[member, rows]
-            samples.append(Sample(rows, codes[member][rows], counts[member][rows], own))
+            self._samples[member] = Sample(rows, codes[member][rows], counts[member][rows], own)
         for group, engine in self._engines.items():
-            engine.fit(self.features, [samples[index] for index in group])
+            if any(member in chosen for member in group):
+                engine.fit(self.features, [self._samples[member] for member in group])
+
+    def predict_member(self, member: int, rows: Ints) -> Ints:
+        """Return one member's class codes for distinct training rows."""
+        group = next(group for group in self._engines if member in group)
+        read, place = self._own_readers[group], group.index(member)
+        parts = blocks(len(rows), self.rows_per_block)
+        return np.concatenate([read(rows[part])[place].argmax(axis=1) for part in parts])
 
     def predict_proba(self, rows: Ints) -> Floats:
-        if self._own_reader is None:
-            self._own_reader = self._reader(self.features, every_round=False)
-        return self._own_reader(rows)
+        return _gather(self._own_readers, rows)
 
-    def watch(self, features: Features, *, every_round: bool = True) -> Callable[[], Floats]:
-        read, rows = self._reader(features, every_round=every_round), np.arange(len(features))
-        return lambda: read(rows)
-
-    def clone(self) -> "Committee":
-        """Return an unfitted committee of the same members, tuned as these are."""
-        other = copy.copy(self)
-        other._start()
-        return other
+    def watch(self, features: Features) -> Callable[[], Floats]:
+        # A function that held the committee would form a cycle, and keep dropped models in memory.
+        return partial(_gather, self._readers(features), np.arange(len(features)))
 
     def release(self) -> None:
-        del self.features
-        self._own_reader = None
+        del self.features, self._samples
+        self.__dict__.pop("_own_readers", None)
 
     def estimators(self) -> list[Any]:
         fitted: dict[int, Any] = {}
@@ -107,35 +115,37 @@ class Committee(Ensemble):
             fitted.update(zip(group, engine.estimators(), strict=True))
         return [fitted[index] for index in sorted(fitted)]
 
-    def _start(self) -> None:
-        """Give one engine to each group of members that can share work."""
-        groups: dict[tuple[type[Engine], Hashable], list[int]] = defaultdict(list)
-        for index, member in enumerate(self._members):
-            kind = next(kind for kind in ENGINES if kind.serves(member, self.features))
-            groups[kind, kind.shared_work(member) or index].append(index)
-        self._engines = {
-            tuple(group): kind([self._members[index] for index in group], self._classes)
-            for (kind, _), group in groups.items()
-        }
-        self._own_reader = None
+    @cached_property
+    def _own_readers(self) -> dict[tuple[int, ...], Reader]:
+        return self._readers(self.features)
 
-    def _reader(self, features: Features, *, every_round: bool) -> Reader:
-        readers = {
-            group: engine.reader(features, every_round=every_round)
-            for group, engine in self._engines.items()
-        }
-        if len(readers) == 1:
-            return next(iter(readers.values()))
-        # A reader that held the committee would form a cycle, and keep dropped models in memory.
-        n_members, n_classes = self.n_members, self.n_classes
+    def _readers(self, features: Features) -> dict[tuple[int, ...], Reader]:
+        return {group: engine.reader(features) for group, engine in self._engines.items()}
 
-        def read(rows: Ints) -> Floats:
-            proba = np.empty((n_members, len(rows), n_classes))
-            for group, reader in readers.items():
-                proba[list(group)] = reader(rows)
-            return proba
 
-        return read
+def _engines(
+    members: list[Member], features: Features, classes: Array
+) -> dict[tuple[int, ...], Engine]:
+    """Give one engine to each group of members that can share work."""
+    groups: dict[tuple[type[Engine], Hashable], list[int]] = defaultdict(list)
+    for index, member in enumerate(members):
+        kind = next(kind for kind in ENGINES if kind.serves(member, features))
+        groups[kind, kind.shared_work(member) or index].append(index)
+    return {
+        tuple(group): kind([members[index] for index in group], classes)
+        for (kind, _), group in groups.items()
+    }
+
+
+def _gather(readers: dict[tuple[int, ...], Reader], rows: Ints) -> Floats:
+    """Put the answers of all engines in the order of the members."""
+    answers = [read(rows) for read in readers.values()]
+    if len(answers) == 1:
+        return answers[0]
+    proba = np.empty((sum(map(len, readers)), *answers[0].shape[1:]))
+    for group, answer in zip(readers, answers, strict=True):
+        proba[list(group)] = answer
+    return proba
 
 
 def _tuned(
@@ -146,7 +156,7 @@ def _tuned(
     learners: dict[Hashable, Learner] = {}
     ready = []
     for member in members:
-        estimator = _seeded(member.estimator, rng)
+        estimator = seeded_clone(member.estimator, int(rng.integers(2**31)))
         if isinstance(estimator, Learner):
             check_parameters(estimator)
             # Copies of one member would all come to the same result.
@@ -156,16 +166,3 @@ def _tuned(
             estimator = learners.setdefault(key, estimator)
         ready.append(member._replace(estimator=estimator))
     return ready
-
-
-def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
-    """Clone an estimator and seed whatever in it the user left unseeded."""
-    if isinstance(estimator, type) or not hasattr(estimator, "predict"):
-        raise TypeError(f"A member must be a classifier instance. Got {estimator!r}.")
-    estimator, seed = clone(estimator), int(rng.integers(2**31))
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return estimator.set_params(**dict.fromkeys(unseeded, seed))

@@ -65,8 +65,8 @@ class Engine(ABC):
         """Fit each member to its sample of the rows."""
 
     @abstractmethod
-    def reader(self, features: Features, *, every_round: bool) -> Reader:
-        """Return a reader of these rows. With `every_round`, it is asked for all, every round."""
+    def reader(self, features: Features) -> Reader:
+        """Return a reader of these rows."""
 
     @abstractmethod
     def estimators(self) -> list[Any]:

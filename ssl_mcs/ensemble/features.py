@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.utils import check_array
+from sklearn.utils import _safe_indexing, check_array
 
 from ssl_mcs.arrays import Floats, Ints
 from ssl_mcs.errors import InputError, unknown
@@ -26,7 +26,7 @@ class Features:
             X = X.tocsr()
         elif _is_text(X):
             X = np.asarray(X, dtype=object)
-        elif not is_plain(X) and (not hasattr(X, "iloc") or X.ndim == 1):
+        elif not is_plain(X) and not _is_frame(X):
             X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
         self.data = X
         self._numeric: dict[View, Floats] = {}
@@ -36,33 +36,40 @@ class Features:
 
     @property
     def n_columns(self) -> int:
-        if self.data.ndim == 1:
-            raise ValueError("Views need columns, but X is a sequence of texts.")
-        return int(self.data.shape[1])
+        return int(self._table().shape[1])
 
     def view(self, columns: Sequence[Any] | slice | None) -> View:
         """Resolve column positions, names, a mask or a slice."""
         if columns is None:
             return None
-        names = list(getattr(self.data, "columns", []))
+        # An Arrow table's `columns` are its data.
+        names = list(getattr(self.data, "column_names", getattr(self.data, "columns", [])))
         return resolve_view(columns, names, self.n_columns)
 
     def take(self, rows: Ints | slice, view: View = None) -> Any:
         """Return rows in their original container."""
         if type(self.data) is np.ndarray and not isinstance(rows, slice):
             part = self.data.take(rows, axis=0)  # several times faster than indexing
+        elif _is_frame(self.data):
+            part = _safe_indexing(self.data, np.arange(len(self))[rows])
+            return part if view is None else _safe_indexing(part, list(view), axis=1)
         else:
-            part = getattr(self.data, "iloc", self.data)[rows]
-        return part if view is None else getattr(part, "iloc", part)[:, list(view)]
+            part = self.data[rows]
+        return part if view is None else part[:, list(view)]
 
     def numeric(self, view: View = None) -> Floats:
         """Return all rows as finite floats."""
         if view not in self._numeric:
-            part = self.take(slice(None), view)
+            part = self._table() if view is None else self.take(slice(None), view)
             if not (is_plain(part) and np.isfinite(part).all()):
                 part = check_array(part, accept_sparse=True, dtype=np.float64, input_name="X")
             self._numeric[view] = dense(part)
         return self._numeric[view]
+
+    def _table(self) -> Any:
+        if len(self.data.shape) == 1:
+            raise ValueError("This needs columns, but X is a sequence of texts.")
+        return self.data
 
 
 def resolve_view(columns: Any, names: list[Any], n_columns: int) -> tuple[int, ...]:
@@ -88,6 +95,10 @@ def is_plain(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0
 
 
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and len(getattr(X, "shape", ())) == 2
+
+
 def _is_text(X: Any) -> bool:
-    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    is_flat = isinstance(X, list | tuple) or len(getattr(X, "shape", ())) == 1
     return is_flat and isinstance(next(iter(X), None), str)

@@ -67,7 +67,7 @@ class NeighborEngine(Engine):
         # A replica lacks 37% of the rows, so it misses all of eight once in 3,000 times.
         self.depth = k if training.counts.all() else 2 * k + 6
 
-    def reader(self, features: Features, *, every_round: bool) -> Reader:
+    def reader(self, features: Features) -> Reader:
         return _NeighborReader(self, features.numeric(self._view))
 
     def estimators(self) -> list[Any]:

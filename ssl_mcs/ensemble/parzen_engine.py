@@ -53,7 +53,7 @@ class ParzenEngine(Engine):
             member.classes_, member.n_features_in_ = self._classes, X.shape[1]
         self.rates = np.array([member.rate for member in self.members])
 
-    def reader(self, features: Features, *, every_round: bool) -> Reader:
+    def reader(self, features: Features) -> Reader:
         return _ParzenReader(self, features.numeric(self._view))
 
     def estimators(self) -> list[Any]:

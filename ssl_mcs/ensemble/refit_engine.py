@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -15,7 +16,8 @@ from sklearn.utils.validation import has_fit_parameter
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample
 from ssl_mcs.ensemble.features import Features, is_plain
-from ssl_mcs.learners.base import Learner, softmax
+from ssl_mcs.errors import shorten
+from ssl_mcs.learners.base import Learner, normalize, softmax
 
 
 class _SingleMemberEngine(Engine):
@@ -33,7 +35,7 @@ class _SingleMemberEngine(Engine):
             self._fit(features, sample)
             self._sample = sample
 
-    def reader(self, features: Features, *, every_round: bool) -> Reader:
+    def reader(self, features: Features) -> Reader:
         last: tuple[Sample | None, Ints, Floats] | None = None
 
         def read(rows: Ints) -> Floats:
@@ -79,20 +81,34 @@ class ClassifierEngine(_SingleMemberEngine):
         return True
 
     def _fit(self, features: Features, sample: Sample) -> None:
-        member = clone(self._member)
         copies = np.repeat(np.arange(len(sample.rows)), sample.counts)
-        weighting = {}
-        if sample.weights is not None and has_fit_parameter(member, "sample_weight"):
-            weighting["sample_weight"] = sample.weights[copies]
         X, codes = self._take(features, sample.rows[copies]), sample.codes[copies]
+        weighting = {}
+        if sample.weights is not None and (name := _weight_parameter(self._member)):
+            weighting[name] = sample.weights[copies]
+        is_checked = self._sample is not None
+        with config_context(skip_parameter_validation=is_checked, enable_metadata_routing=False):
+            self._member = self._fitted_clone(X, codes, weighting)
+        if (codes == UNLABELED).any() and UNLABELED in self._member.classes_:
+            raise ValueError(
+                f"{self._member} is not semi-supervised: it took the unlabelled rows for a class."
+            )
+        self._columns = _class_columns(self._member, self._classes)
+
+    def _fitted_clone(self, X: Any, codes: Ints, weighting: dict[str, Floats]) -> Any:
         # Only a semi-supervised member gets unlabelled rows, and its labels are the codes.
         y = codes if (codes == UNLABELED).any() else self._classes[codes]
-        with config_context(skip_parameter_validation=self._sample is not None):
-            self._member = member.fit(X, y, **weighting)
-        if y is codes and UNLABELED in member.classes_:
-            raise ValueError(
-                f"{member} is not semi-supervised: it took the unlabelled rows for a class."
-            )
+        try:
+            return clone(self._member).fit(X, y, **weighting)
+        except ValueError as refusal:
+            if self._sample is not None or np.array_equal(y, codes):
+                raise
+            # Some classifiers, such as XGBoost's, take no labels but 0, 1, 2 and so on.
+            self._classes = np.arange(len(self._classes))
+            try:
+                return clone(self._member).fit(X, codes, **weighting)
+            except ValueError:
+                raise refusal from None
 
     def _predict(self, features: Features, rows: Ints) -> Floats:
         member, X = self._member, self._take(features, rows)
@@ -100,10 +116,12 @@ class ClassifierEngine(_SingleMemberEngine):
             # A kernel that vanishes far from all rows gives 0 / 0, which is no opinion.
             with np.errstate(invalid="ignore"):
                 proba = np.asarray(member.predict_proba(X), np.float64)
+                if self._columns is not None:
+                    proba = normalize(proba @ self._columns)
             return np.nan_to_num(proba, nan=1 / proba.shape[1]) if np.isnan(proba.sum()) else proba
         is_chosen = np.asarray(member.predict(X))[:, None] == self._classes
         if not hasattr(member, "decision_function"):
-            return np.asarray(is_chosen, np.float64)
+            return normalize(is_chosen + 1e-300)
         # The member's own decision, graded by its largest margin, whatever that array's layout.
         margins = np.reshape(member.decision_function(X), (len(rows), -1))
         top = np.abs(margins[:, 0]) if margins.shape[1] == 1 else margins.max(axis=1)
@@ -130,3 +148,31 @@ class TreeEngine(ClassifierEngine):
                 shares: Floats = self._member.predict_proba(X, check_input=False)
                 return shares
         return super()._predict(features, rows)
+
+
+def _weight_parameter(member: Any) -> str | None:
+    """Return the argument of `fit` by which row weights reach the classifier, if there is one."""
+    if isinstance(member, Pipeline):
+        step, classifier = member.steps[-1]
+        inner = _weight_parameter(classifier)
+        return inner and f"{step}__{inner}"
+    if has_fit_parameter(member, "sample_weight"):
+        return "sample_weight"
+    if hasattr(member, "refit"):  # a search
+        return _weight_parameter(member.estimator)
+    if hasattr(member, "named_estimators"):  # voting or stacking
+        parts = [part for _, part in member.estimators if part != "drop"]
+        if all(has_fit_parameter(part, "sample_weight") for part in parts):
+            return "sample_weight"
+    return None
+
+
+def _class_columns(member: Any, classes: Array) -> Floats | None:
+    """Return the map from a member's classes to ours, if they differ, as a frozen one's may."""
+    own, ours = np.asarray(getattr(member, "classes_", classes)).tolist(), classes.tolist()
+    if own == ours:
+        return None
+    columns = np.array([[label == other for other in ours] for label in own], float)
+    if not columns.any():
+        raise ValueError(f"{member} knows the classes {shorten(own)}, but y has {shorten(ours)}.")
+    return columns

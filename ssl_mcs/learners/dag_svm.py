@@ -1,18 +1,17 @@
 """An RBF support vector machine that decides among many classes along a graph."""
 
-from typing import Literal, NamedTuple, Self
+from typing import Literal
 
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.learners.base import Anchors, Learner
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.learners.compilation import compiled, exp
+from ssl_mcs.learners.pairwise_svms import Machines
 from ssl_mcs.learners.parameters import Positive
 
 _PAIRS_PER_BLOCK = 2**19
-_MOST_PRECOMPUTED = 3000
+_MOST_PRECOMPUTED = 4000
 
 
 class DagSVC(Learner):
@@ -29,9 +28,17 @@ class DagSVC(Learner):
         The kernel is ``exp(-gamma * distance²)``. "scale" is one over the features' summed
         variances.
 
+    Attributes
+    ----------
+    C_, gamma_ : float
+        The parameters in use.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
     References
     ----------
-    Platt, Cristianini and Shawe-Taylor (2000). Large margin DAGs for multiclass classification.
+    J. C. Platt, N. Cristianini and J. Shawe-Taylor (2000). Large margin DAGs for multiclass
+    classification. Advances in Neural Information Processing Systems 12, 547-553.
 
     Examples
     --------
@@ -48,61 +55,21 @@ class DagSVC(Learner):
         self.gamma_ = scale_gamma(X) if self.gamma == "scale" else self.gamma
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        if len(X) <= _MOST_PRECOMPUTED:
-            # One matrix product is far quicker than libsvm's pair-by-pair kernel.
-            kernel, inputs = "precomputed", rbf(own_squares(X), self.gamma_)
-        else:
-            # libsvm expands squares, which loses every digit of features far from zero.
-            kernel, inputs = "rbf", X - X[0]
-        svc = SVC(C=self.C_, kernel=kernel, gamma=self.gamma_, random_state=0)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            self.machines_ = Machines.of(svc.fit(inputs, codes, sample_weight=counts))
+        order = np.argsort(codes, kind="stable")
+        X, are_squares = X[order], len(X) <= _MOST_PRECOMPUTED
+        # One matrix product is far quicker than measuring row by row, while it fits in memory.
+        rows, penalties = own_squares(X) if are_squares else X, float(self.C_) * counts[order]
+        self.machines_ = Machines.fit(
+            rows, codes[order], penalties, float(self.gamma_), are_squares=are_squares
+        )
         self.support_ = Anchors(X[self.machines_.support])
 
     def posterior(self, X: Floats) -> Floats:
         parts = []
         for part in blocks(len(X), max(_PAIRS_PER_BLOCK // len(self.support_), 32)):
-            kernel = rbf(self.support_.squares(X[part]), self.gamma_)
+            kernel = rbf(self.support_.squares(X[part]), float(self.gamma_))
             parts.append(walk_dag(self.machines_.margins(kernel)))
         return np.concatenate(parts)
-
-
-class Machines(NamedTuple):
-    """The pairwise machines of a fitted `SVC`."""
-
-    support: Ints
-    ends: Ints
-    coefficients: Floats
-    intercepts: Floats
-
-    @classmethod
-    def of(cls, svc: SVC) -> Self:
-        # scikit-learn flips the sign for two classes alone.
-        sign = -1 if len(svc.classes_) == 2 else 1
-        ends = np.cumsum(svc.n_support_)
-        return cls(svc.support_, ends, sign * svc.dual_coef_, sign * svc.intercept_)
-
-    def margins(self, kernel: Floats) -> Floats:
-        """Return rows × classes × classes, where ``[row, i, j]`` for i < j is positive for i."""
-        against = np.empty((len(self.ends), len(kernel), len(self.ends) - 1))
-        for code, (start, end) in enumerate(zip([0, *self.ends], self.ends, strict=False)):
-            np.matmul(kernel[:, start:end], self.coefficients[:, start:end].T, out=against[code])
-        return _pair_up(against, self.intercepts)
-
-
-@compiled
-def _pair_up(against: Floats, intercepts: Floats) -> Floats:
-    """Add what the support vectors of each of a pair's classes say against the other."""
-    n_classes, n_rows, _ = against.shape
-    margins = np.zeros((n_rows, n_classes, n_classes))
-    for row in range(n_rows):
-        pair = 0
-        for first in range(n_classes):
-            for last in range(first + 1, n_classes):
-                both = against[first, row, last - 1] + against[last, row, first]
-                margins[row, first, last] = both + intercepts[pair]
-                pair += 1
-    return margins
 
 
 @compiled
@@ -127,17 +94,18 @@ def walk_dag(margins: Floats) -> Floats:
 def own_squares(X: Floats) -> Floats:
     """Return the squared distances among the rows."""
     squares = Anchors(X).squares(X)
-    # libsvm keeps only the diagonal in full precision, where rounding would steer its ties.
+    # Rounding on the diagonal would differ between processors, and steer the solver's ties.
     np.fill_diagonal(squares, 0)
     return squares
 
 
+@compiled
 def rbf(squares: Floats, gamma: float) -> Floats:
     """Return the kernel for squared distances."""
-    exponents = squares * -gamma
-    np.maximum(exponents, -700, out=exponents)
-    np.exp(exponents, out=exponents)
-    return exponents
+    values = squares.flatten()
+    for index in range(len(values)):
+        values[index] = exp(-gamma * values[index])
+    return values.reshape(squares.shape)
 
 
 def scale_gamma(X: Floats) -> float:

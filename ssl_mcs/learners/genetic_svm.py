@@ -5,13 +5,12 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from sklearn import config_context
-from sklearn.svm import SVC
 
 from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.learners.dag_svm import DagSVC, Machines, own_squares, rbf, scale_gamma, walk_dag
+from ssl_mcs.learners.dag_svm import DagSVC, own_squares, rbf, scale_gamma, walk_dag
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_search import Genome, evolve
+from ssl_mcs.learners.pairwise_svms import Machines
 from ssl_mcs.learners.parameters import Count, Folds, Positive, Seed, generator
 
 Range = Annotated[Sequence[Positive], Field(min_length=2, max_length=2)]
@@ -53,6 +52,13 @@ class GeneticSVC(DagSVC):
         The best cross-validated accuracy of each generation.
     held_out_ : list of ndarray
         The rows of each fold.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    References
+    ----------
+    Y. Chen, T. Pan and S. Chen (2017). Development of co-training support vector machine model for
+    semi-supervised classification. 36th Chinese Control Conference.
 
     Examples
     --------
@@ -99,16 +105,15 @@ class GeneticSVC(DagSVC):
         def accuracy(genome: Genome) -> float:
             return sum(fold.hits(Cs[genome[0]], gammas[genome[1]]) for fold in folds) / n_held_out
 
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            best, self.fitness_ = evolve(
-                accuracy,
-                n_genes=2,
-                n_levels=_LEVELS,
-                population=self.population,
-                max_generations=self.max_generations,
-                patience=self.patience,
-                rng=rng,
-            )
+        best, self.fitness_ = evolve(
+            accuracy,
+            n_genes=2,
+            n_levels=_LEVELS,
+            population=self.population,
+            max_generations=self.max_generations,
+            patience=self.patience,
+            rng=rng,
+        )
         self.C_, self.gamma_ = float(Cs[best[0]]), float(gammas[best[1]])
 
 
@@ -117,11 +122,12 @@ class _Fold:
 
     def __init__(self, squares: Floats, codes: Ints, held_out: Ints) -> None:
         train = np.setdiff1d(np.arange(len(codes)), held_out)
+        train = train[np.argsort(codes[train], kind="stable")]
         self._train, self._train_codes = squares[np.ix_(train, train)], codes[train]
         self._test, self._test_codes = squares[np.ix_(held_out, train)], codes[held_out]
 
     def hits(self, C: float, gamma: float) -> int:
-        svc = SVC(C=C, kernel="precomputed", gamma=1.0, random_state=0)
-        machines = Machines.of(svc.fit(rbf(self._train, gamma), self._train_codes))
-        scores = walk_dag(machines.margins(rbf(self._test[:, machines.support], gamma)))
+        penalties = np.full(len(self._train), C)
+        machines = Machines.fit(self._train, self._train_codes, penalties, gamma, are_squares=True)
+        scores = walk_dag(machines.margins(rbf(self._test.take(machines.support, axis=1), gamma)))
         return int(np.sum(scores.argmax(axis=1) == self._test_codes))

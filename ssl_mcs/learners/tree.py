@@ -24,6 +24,8 @@ class TreeClassifier(Learner):
         The fewest distinct rows in a leaf.
     random_state : int, RandomState or None, default=None
         Seeds the draws, and settles ties between splits.
+    max_depth : int, default=None
+        The greatest depth. None is no limit.
 
     Attributes
     ----------
@@ -46,9 +48,12 @@ class TreeClassifier(Learner):
         max_features: Literal["sqrt", "log2"] | None = None,
         min_samples_leaf: Count = 1,
         random_state: Seed = None,
+        *,
+        max_depth: Count | None = None,
     ) -> None:
         self.max_features = max_features
         self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
         self.random_state = random_state
 
     def tune(self, X: Floats, codes: Ints) -> None:

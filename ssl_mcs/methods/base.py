@@ -69,13 +69,13 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
     def _rounds(self, committee: Any, codes: Ints, rng: np.random.Generator) -> Training:
         """Fit the committee and yield its class codes, by row or as members × rows, each round."""
 
-    def _views(self, features: Features, rng: np.random.Generator) -> Views:
+    def _views(self, features: Features, codes: Ints, rng: np.random.Generator) -> Views:
         """Return the columns of each member, or None if all see all."""
         return self.views if self.capabilities.views else None
 
-    def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
+    def _members(self, features: Features, codes: Ints, rng: np.random.Generator) -> list[Member]:
         """Return the members with their views."""
-        estimators, views = without_names(self._estimators()), self._views(features, rng)
+        estimators, views = without_names(self._estimators()), self._views(features, codes, rng)
         if views is None:
             return [Member(estimator) for estimator in estimators]
         if len(views) != len(estimators):
@@ -86,7 +86,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
 
     def _assemble(self, features: Features, codes: Ints, rng: np.random.Generator) -> Ensemble:
         """Return the unfitted ensemble that `_rounds` is to train."""
-        return Committee(self._members(features, rng), features, codes, self.classes_, rng)
+        return Committee(self._members(features, codes, rng), features, codes, self.classes_, rng)
 
     def combine(self, proba: Floats) -> Floats:
         """Turn probabilities of members × rows × classes into the ensemble's, rows × classes."""
@@ -94,7 +94,9 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
 
     def check_members(self, n_columns: int) -> None:
         """Raise what `fit` would about the members' views of so many columns, without any data."""
-        if not self._members(Features(np.zeros((1, n_columns))), generator(0)):
+        if not self._members(
+            Features(np.zeros((1, n_columns))), np.zeros(1, np.intp), generator(0)
+        ):
             raise ValueError("An ensemble needs at least one member.")
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -300,7 +302,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
         size = min(_PREDICTION_BLOCK, self._ensemble.rows_per_block)
         for part in blocks(len(features), size):
             block = features if len(features) <= size else Features(features.take(part))
-            yield self._ensemble.watch(block, every_round=False)()
+            yield self._ensemble.watch(block)()
 
     def _query(self, X: Any) -> Features:
         # scikit-learn's checks take longer than predicting a row, so they run only where in doubt.

@@ -44,7 +44,7 @@ class SemiSupervisedBaseline(SupervisedBaseline):
 
     capabilities = Capabilities()
 
-    def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
+    def _members(self, features: Features, codes: Ints, rng: np.random.Generator) -> list[Member]:
         return [Member(self.estimator, is_semi_supervised=True)]
 
     def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:

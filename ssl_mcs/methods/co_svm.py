@@ -27,8 +27,9 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
 
     The better of the two predicts. The paper does not say how it is judged. Here the same rounds
     also run with folds of the true labels held out, on at most 1,500 labelled and as many
-    unlabelled rows, and h1 is kept only if it gets more of them right. The genetic search runs
-    once, on the true labels.
+    unlabelled rows, and h2 is kept only if it gets more of them right. The genetic search runs
+    on the true labels alone, and again within each fold, so that neither machine has seen the rows
+    on which it is judged.
 
     Parameters
     ----------
@@ -102,7 +103,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         return [DagSVC(self.C, self.gamma), GeneticSVC(self.C_range, self.gamma_range, cv=self.cv)]
 
     def _assemble(self, features: Features, codes: Ints, rng: np.random.Generator) -> Committee:
-        members = self._members(features, rng)
+        members = self._members(features, codes, rng)
         # With the method's own seed, h2 starts as the very machine that `ga-svm` gives.
         members[1].estimator.set_params(random_state=self._seed)
         return Committee(members, features, codes, self.classes_, rng)
@@ -116,18 +117,18 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         labeled = labeled[stratified_sample(codes[labeled], _TRIAL_ROWS, rng)]
         folds = [labeled[fold] for fold in held_out_sets(codes[labeled], self.cv, rng)]
         unlabeled = rng.permutation(unlabeled)[: self.max_unlabeled]
-        trials = [
-            _trial(
-                committee.clone(), codes, np.setdiff1d(labeled, fold), fold, unlabeled[:_TRIAL_ROWS]
-            )
-            for fold in folds
-        ]
+        trials = []
+        for fold in folds:
+            known, rest = np.full(len(codes), UNLABELED), np.setdiff1d(labeled, fold)
+            known[rest] = codes[rest]
+            pair = self._assemble(committee.features, known, rng)
+            trials.append(_trial(pair, known, unlabeled[:_TRIAL_ROWS], fold, codes[fold]))
         hits = np.zeros((len(trials), 2), np.intp)
         for grown in islice(label_agreed_rows(committee, codes, unlabeled), self.max_iter + 1):
             for index, trial in enumerate(trials):
                 hits[index] = next(trial, hits[index])
             self.held_out_hits_ = hits.sum(axis=0)
-            self.best_index_ = int(self.held_out_hits_[1] >= self.held_out_hits_[0])
+            self.best_index_ = int(self.held_out_hits_[1] > self.held_out_hits_[0])
             yield grown
         if (grown != UNLABELED).all():
             return "all_labeled"
@@ -149,10 +150,8 @@ def label_agreed_rows(committee: Committee, codes: Ints, unlabeled: Ints) -> Ite
 
 
 def _trial(
-    committee: Committee, truth: Ints, labeled: Ints, held_out: Ints, unlabeled: Ints
+    committee: Committee, codes: Ints, unlabeled: Ints, held_out: Ints, truth: Ints
 ) -> Iterator[Ints]:
     """Yield each member's hits on the held-out rows, round by round."""
-    codes = np.full(len(truth), UNLABELED)
-    codes[labeled] = truth[labeled]
     for _ in label_agreed_rows(committee, codes, unlabeled):
-        yield np.sum(committee.predict(held_out) == truth[held_out], axis=1)
+        yield np.sum(committee.predict(held_out) == truth, axis=1)

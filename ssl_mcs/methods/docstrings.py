@@ -9,8 +9,8 @@ _Class = TypeVar("_Class", bound=type)
 _FRAGMENTS = {
     "common_parameters": """\
 unlabeled : "auto", None or a label, default="auto"
-    Missing values in `y` always mark unlabelled rows. With "auto", so does -1, except where
-    the labels are numbers and `y` has missing values. None makes -1 a class.
+    Missing values in `y` always mark unlabelled rows. With "auto", so does -1; numbers with
+    both are refused as ambiguous, unless -1 is one of two classes. None makes -1 a class.
 random_state : int, RandomState or None, default=None
     Seeds the method, and every member that has no seed of its own.""",
     "common_attributes": """\

@@ -28,8 +28,8 @@ def read_labels(y: Any, marker: Marker) -> Labels:
     """Encode `y`. This is the one place that decides which rows are unlabelled.
 
     Missing values and empty texts always are. With "auto", so is -1, as a number, as text or
-    wrapped around in an unsigned array; except where the labels are numbers and missing values
-    already mark the unlabelled rows.
+    wrapped around in an unsigned array. But where the labels are numbers and some are missing, -1
+    may well be a class. It is one if only one other class is left, and otherwise the user must say.
     """
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
@@ -37,6 +37,11 @@ def read_labels(y: Any, marker: Marker) -> Labels:
     if marker == "auto":
         is_marked_already = (positions < 0).any() and all(map(_is_number, values))
         is_a_class = is_marked_already and any(value in _MINUS_ONE for value in values)
+        if is_a_class and sum(value not in _MINUS_ONE for value in values) > 1:
+            raise ValueError(
+                "y has both missing values and -1. If -1 also marks unlabelled rows, set "
+                "unlabeled=-1. If it is a class, set unlabeled=None."
+            )
         wrapped = np.iinfo(values.dtype).max if values.dtype.kind == "u" else UNLABELED
         marker = None if is_a_class else wrapped
     marks = ("", *(_MINUS_ONE if marker == UNLABELED else (marker,)))
@@ -81,6 +86,8 @@ def _flat(y: Any) -> Array:
         y = y.tolist()
     elif hasattr(y, "isna"):
         y = y.astype(object)
+    elif hasattr(y, "to_list"):
+        y = y.to_list()
     values = np.asarray(y, object if isinstance(y, list | tuple) else None)
     flat: Array = values if values.ndim == 1 else column_or_1d(values, warn=True)
     return flat

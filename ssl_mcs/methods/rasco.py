@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views
@@ -69,7 +70,7 @@ class RascoClassifier(BatchMethod):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _views(self, features: Features, rng: np.random.Generator) -> Views:
+    def _views(self, features: Features, codes: Ints, rng: np.random.Generator) -> Views:
         width = math.ceil(self.subspace * features.n_columns)
         orders = [rng.permutation(features.n_columns) for _ in range(self.n_estimators)]
         return [sorted(order[:width]) for order in orders]

@@ -7,8 +7,6 @@ from scipy.special import ndtr
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.committee import Committee
-from ssl_mcs.ensemble.engine import Member
-from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
 from ssl_mcs.learners.shortlists import nearest
 from ssl_mcs.methods.docstrings import documented
@@ -74,11 +72,6 @@ class SetredClassifier(BatchMethod):
         self.max_iter = max_iter
         self.unlabeled = unlabeled
         self.random_state = random_state
-
-    def _members(self, features: Features, rng: np.random.Generator) -> list[Member]:
-        if features.data.ndim == 1:
-            raise ValueError("SETRED's graph needs columns, but X is a sequence of texts.")
-        return super()._members(features, rng)
 
     def _accept(self, committee: Committee, codes: Ints, rows: Ints, labels: Ints) -> Array:
         labeled = np.flatnonzero(codes != UNLABELED)

@@ -1,14 +1,17 @@
 """Cross-validation for partly labelled data."""
 
+import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.model_selection import BaseCrossValidator
+import pandas as pd
+from sklearn.model_selection import BaseCrossValidator, StratifiedGroupKFold
+from sklearn.utils import check_consistent_length
 
-from ssl_mcs.arrays import Ints
+from ssl_mcs.arrays import UNLABELED, Ints
 from ssl_mcs.learners.folds import held_out_sets
-from ssl_mcs.learners.parameters import Folds, Seed, check_parameters, generator
+from ssl_mcs.learners.parameters import Folds, Seed, check_parameters, draw_seed, generator
 from ssl_mcs.methods.labels import Marker, training_labels
 
 
@@ -17,12 +20,17 @@ class LabeledKFold(BaseCrossValidator):
 
     So does the only labelled row of a class. With this splitter any scorer is safe.
 
+    With `groups`, no group is on both sides: the unlabelled rows of a fold's groups are left out of
+    its training rows, and a group that holds all the labels of a class is never tested on.
+
     Parameters
     ----------
     n_splits : int, default=5
+        The number of folds.
     unlabeled : "auto", None or a label, default="auto"
         As for the estimators.
     random_state : int, RandomState or None, default=0
+        Seeds the shuffle.
 
     Examples
     --------
@@ -30,6 +38,8 @@ class LabeledKFold(BaseCrossValidator):
     >>> [(len(train), len(test)) for train, test in LabeledKFold(2).split(range(5), y)]
     [(3, 2), (3, 2)]
     """
+
+    __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(
         self, n_splits: Folds = 5, *, unlabeled: Marker = "auto", random_state: Seed = 0
@@ -42,13 +52,29 @@ class LabeledKFold(BaseCrossValidator):
         """Yield the training and test rows of each fold."""
         check_parameters(self)
         codes = training_labels(y, self.unlabeled).codes
-        folds = held_out_sets(codes, self.n_splits, generator(self.random_state))
+        if groups is None:
+            owners = np.arange(len(codes))
+            folds = held_out_sets(codes, self.n_splits, generator(self.random_state))
+        else:
+            check_consistent_length(codes, groups)
+            owners = pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+            folds = self._group_folds(codes, owners)
         if len(folds) < self.n_splits:
-            raise ValueError(
-                f"Only {len(folds)} rows can be held out; n_splits is {self.n_splits}."
-            )
+            kind = "rows" if groups is None else "groups"
+            raise ValueError(f"Too few {kind} can be held out for n_splits={self.n_splits}.")
         for fold in folds:
-            yield np.delete(np.arange(len(codes)), fold), fold
+            yield np.flatnonzero(~np.isin(owners, owners[fold])), fold
+
+    def _group_folds(self, codes: Ints, groups: Ints) -> list[Ints]:
+        of_class = [np.unique(groups[codes == code]) for code in range(codes.max() + 1)]
+        needed = [own[0] for own in of_class if len(own) == 1]
+        rows = np.flatnonzero((codes != UNLABELED) & ~np.isin(groups, needed))
+        if len(np.unique(groups[rows])) < self.n_splits:
+            return []
+        splitter = StratifiedGroupKFold(self.n_splits, True, draw_seed(self.random_state))
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small classes
+            folds = [rows[test] for _, test in splitter.split(rows, codes[rows], groups[rows])]
+        return [fold for fold in folds if len(fold)]
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of folds."""

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -66,29 +67,39 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
         return rules.vote(proba)
 
     def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
-        labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
-        on_labeled = committee.watch(Features(committee.features.take(labeled)))
-        held, counts = np.tile(codes, (3, 1)), stratified_replicas(codes, 3, rng)
-        errors, sizes = [Fraction(1, 2)] * 3, [0] * 3
-        has_changed = True
-        while has_changed:
-            committee.fit(held, counts)
-            yield held
-            known = on_labeled().argmax(axis=2)
-            new_errors = [joint_error(known[i], known[j], codes[labeled]) for i, j in _TEACHERS]
-            if not any(map(operator.lt, new_errors, errors)):
-                break
-            votes, has_changed = committee.predict(unlabeled), False
-            for member, ((first, second), error) in enumerate(
-                zip(_TEACHERS, new_errors, strict=True)
-            ):
-                offered = np.flatnonzero(votes[first] == votes[second])
-                if size := rows_to_take(len(offered), error, errors[member], sizes[member]):
-                    taken = rng.choice(offered, size, replace=False)
-                    held[member], counts[member] = codes, 1
-                    held[member, unlabeled[taken]] = votes[first, taken]
-                    errors[member], sizes[member], has_changed = error, size, True
-        return "no_change"
+        return tri_train(committee, codes, rng)
+
+
+def tri_train(
+    committee: Committee,
+    codes: Ints,
+    rng: np.random.Generator,
+    edit: Callable[[Ints, Ints], Ints] | None = None,
+) -> Training:
+    """Run tri-training's rounds. `edit` takes a member's codes and new rows, and relabels those."""
+    labeled, unlabeled = np.flatnonzero(codes != UNLABELED), np.flatnonzero(codes == UNLABELED)
+    on_labeled = committee.watch(Features(committee.features.take(labeled)))
+    held, counts = np.tile(codes, (3, 1)), stratified_replicas(codes, 3, rng)
+    errors, sizes = [Fraction(1, 2)] * 3, [0] * 3
+    has_changed = True
+    while has_changed:
+        committee.fit(held, counts)
+        yield held
+        known = on_labeled().argmax(axis=2)
+        new_errors = [joint_error(known[i], known[j], codes[labeled]) for i, j in _TEACHERS]
+        if not any(map(operator.lt, new_errors, errors)):
+            break
+        votes, has_changed = committee.predict(unlabeled), False
+        for member, ((first, second), error) in enumerate(zip(_TEACHERS, new_errors, strict=True)):
+            offered = np.flatnonzero(votes[first] == votes[second])
+            if size := rows_to_take(len(offered), error, errors[member], sizes[member]):
+                taken = rng.choice(offered, size, replace=False)
+                held[member], counts[member] = codes, 1
+                held[member, unlabeled[taken]] = votes[first, taken]
+                if edit:
+                    held[member, unlabeled[taken]] = edit(held[member], unlabeled[taken])
+                errors[member], sizes[member], has_changed = error, size, True
+    return "no_change"
 
 
 def joint_error(first: Ints, second: Ints, truth: Ints) -> Fraction:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NaiveBayesClassifier
@@ -25,8 +26,8 @@ class TwoViewCoTrainingClassifier(BatchMethod):
 
     Parameters
     ----------
-    estimator : classifier, default=None
-        Fitted to each view: by default, Gaussian naive Bayes.
+    estimator : classifier or pair of classifiers, default=None
+        One to fit to each view, or one for each. By default, Gaussian naive Bayes.
     views : pair, default=None
         The columns of each view: by default, the first half and the second.
     rule : str, default="product"
@@ -78,7 +79,14 @@ class TwoViewCoTrainingClassifier(BatchMethod):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _views(self, features: Features, rng: np.random.Generator) -> Views:
+    def _estimators(self) -> list[Any]:
+        if not isinstance(self.estimator, list | tuple):
+            return super()._estimators()
+        if len(self.estimator) != 2:
+            raise ValueError(f"Two views need two estimators, not {len(self.estimator)}.")
+        return list(self.estimator)
+
+    def _views(self, features: Features, codes: Ints, rng: np.random.Generator) -> Views:
         if self.views is None and features.n_columns > 1:
             return [slice(features.n_columns // 2), slice(features.n_columns // 2, None)]
         return self.views

@@ -121,6 +121,7 @@ def test_bounds_on_memory_change_no_result(monkeypatch):
 def test_nearest_rows_are_exact_at_any_scale_and_ties_go_to_the_first(seed, scale, offset):
     rng, scale = np.random.default_rng(seed), 2.0 ** np.round(np.log2(scale))
     queries, points = ((lattice(rng, n, 6) + offset) * scale for n in (20, 70))
+    points[rng.integers(70, size=seed % 9)] = 2.0**80 * scale  # far beyond single precision
     expected = cdist(queries, points, "sqeuclidean").argsort(axis=1, kind="stable")[:, :4]
     assert_array_equal(nearest(queries, points, 4)[1], expected)
 

@@ -64,8 +64,8 @@ class NeighborEngine(Engine):
         groups = training.codes if self._by_class else np.zeros_like(training.codes)
         self.references = References(training.points, groups, training.rows)
         k = min(max(k for k, _ in self._voting), int(training.counts.sum(axis=1).max()))
-        # A replica lacks 37% of the rows, so it misses all of eight once in 3,000 times.
-        self.depth = k if training.counts.all() else 2 * k + 6
+        # A replica lacks 37% of the rows, so it misses all of six once in 400 times.
+        self.depth = k if training.counts.all() else 2 * k + 4
 
     def reader(self, features: Features) -> Reader:
         return _NeighborReader(self, features.numeric(self._view))

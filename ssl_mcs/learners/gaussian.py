@@ -69,11 +69,12 @@ class GaussianClassifier(Learner):
         X = self.scaling_(X)
         if self.covariance == "pooled":
             return softmax(X @ self.slopes_ + self.offsets_)
-        squares = np.empty((len(X), len(self.means_)))
+        # Classes × rows, because NumPy reduces faster across long rows than along short ones.
+        columns, squares = np.ascontiguousarray(X.T), np.empty((len(self.means_), len(X)))
         for code, (mean, whitener) in enumerate(zip(self.means_, self.whiteners_, strict=True)):
-            white = (X - mean) @ whitener.T
-            squares[:, code] = np.einsum("ij,ij->i", white, white)
-        return softmax(self.offsets_ - 0.5 * squares)
+            white = whitener @ (columns - mean[:, None])
+            squares[code] = np.einsum("ij,ij->j", white, white)
+        return softmax((self.offsets_[:, None] - 0.5 * squares).T)
 
     def _covariance(self, residuals: Floats, size: float) -> Floats:
         covariance = residuals.T @ residuals / size

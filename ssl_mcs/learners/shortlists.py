@@ -3,14 +3,16 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy import uintp
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.learners.compilation import compiled
 
 EMPTY = -1
 _PAIRS_PER_BLOCK = 2**17  # single-precision products that fit the second-level cache
-_POINTS_PER_BLOCK = 1024
-_WORD = 64
+_POINTS_PER_BLOCK = 4096
+_WORD, _LANES = 64, 16
+_LARGEST_NORM = 1e30
 _LARGEST_SQUARE = 1e300
 # Multiplying a power of two by this de Bruijn sequence leaves distinct values in the top six bits.
 _DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
@@ -52,16 +54,22 @@ class Shortlists(NamedTuple):
         if not n_new or not len(which):
             return
         center = points[:32].mean(axis=0)
-        right, _ = _factors(points, np.arange(start, start + n_new), center, False)
+        # Sorted by group, a group's bounds lie side by side, and share one limit.
+        new = start + np.argsort(groups[start:].astype(np.uint16), kind="stable")
+        right, point_norms = _factors(points, new, center, False)
         left, norms = _factors(queries, which, center, True)
         width = min(n_new, _POINTS_PER_BLOCK)
-        for rows in blocks(len(which), _PAIRS_PER_BLOCK // width):
-            for columns in blocks(n_new, width):
+        room = np.empty(min(len(which) * width, _PAIRS_PER_BLOCK), np.float32)
+        for columns in blocks(n_new, width):
+            own, factors = new[columns], right[columns].T
+            edges = np.searchsorted(groups[own], np.arange(self.squares.shape[1] + 1))
+            slack = _slack(norms, np.abs(point_norms[columns]).max(), points.shape[1])
+            for rows in blocks(len(which), _PAIRS_PER_BLOCK // width):
+                bounds = room[: (rows.stop - rows.start) * len(own)].reshape(-1, len(own))
                 with np.errstate(all="ignore"):
-                    bounds = left[rows] @ right[columns].T
-                first = start + columns.start
+                    np.matmul(left[rows], factors, out=bounds)
                 _merge(
-                    *self, bounds, norms[rows], queries, which[rows], points, groups, ranks, first
+                    *self, bounds, norms[rows], slack[rows], queries, which[rows], points, own, edges, ranks
                 )
 
 
@@ -82,10 +90,15 @@ def squared_distance(queries: Floats, query: int, points: Floats, point: int) ->
 
 
 @compiled
+def _rounding(width: int) -> float:
+    return (width + 8) * 2.0**-22
+
+
+@compiled
 def _factors(X: Floats, which: Ints, center: Floats, is_query: bool) -> tuple[Array, Floats]:
     """Return factors whose product, plus a query's norm, is at most the squared distance."""
     width = X.shape[1]
-    rounding = (width + 8) * 2.0**-22
+    rounding = _rounding(width)
     multiplier = -2.0 if is_query else 1.0
     factors = np.empty((len(which), width + 1), np.float32)
     norms = np.empty(len(which))
@@ -97,7 +110,7 @@ def _factors(X: Floats, which: Ints, center: Floats, is_query: bool) -> tuple[Ar
             factors[row, column] = multiplier * value
             norm += value * value
         # Beyond single precision's range the bound rules nothing out.
-        norms[row] = norm * (1 - rounding) - 1e-30 if norm < 1e30 else -np.inf
+        norms[row] = norm * (1 - rounding) - 1e-30 if norm < _LARGEST_NORM else -np.inf
         factors[row, width] = 1.0 if is_query else norms[row]
     return factors, norms
 
@@ -107,58 +120,81 @@ def _lowest_bit(word: np.uint64) -> int:
     return int(_BIT_OF[((word & (~word + np.uint64(1))) * _DE_BRUIJN) >> np.uint64(58)])
 
 
+def _slack(norms: Floats, largest_norm: float, width: int) -> Floats:
+    """Return by how much, at most, a bound falls short of its squared distance."""
+    slack: Floats = 3 * _rounding(width) * (np.abs(norms) + largest_norm) + 1e-29
+    return slack
+
+
+@compiled
+def _ceiling(bounds: Array, depth: int, lanes: Array) -> float:
+    """Return a value that at least `depth` of the bounds do not exceed, and few more.
+
+    A list that is not full would take nearly every point, only to drop it again. The least bounds
+    of separate lanes are found without a branch, and show how near its last entry is going to be.
+    """
+    lanes[:] = np.inf
+    for start in range(0, len(bounds) - _LANES + 1, _LANES):
+        for lane in range(_LANES):
+            value = bounds[uintp(start + lane)]
+            lanes[lane] = value if value < lanes[lane] else lanes[lane]
+    ceiling = np.inf
+    for lane in range(_LANES):
+        n_within = 0
+        for other in range(_LANES):
+            n_within += lanes[other] <= lanes[lane]
+        ceiling = min(ceiling, lanes[lane] if n_within >= depth else np.inf)
+    return ceiling
+
+
 @compiled
 def _merge(
     squares: Floats,
     entries: Array,
     bounds: Array,
     norms: Floats,
+    slack: Floats,
     queries: Floats,
     which: Ints,
     points: Floats,
-    groups: Ints,
+    new: Ints,
+    edges: Ints,
     ranks: Ints,
-    first: int,
 ) -> None:
-    n_groups, last, width = squares.shape[1], squares.shape[2] - 1, bounds.shape[1]
-    limits = np.empty(n_groups, np.float32)
-    block_groups = groups[first : first + width].astype(np.uint32)
+    """Merge the points `new` into the lists. Those of a group lie between its two `edges`."""
+    last = squares.shape[2] - 1
+    lanes = np.empty(_LANES, np.float32)
     for row in range(len(which)):
-        query, line = which[row], bounds[row]
-        for group in range(n_groups):
-            limits[group] = squares[query, group, last] - norms[row]
-        for start in range(0, width, _WORD):
-            # A bit for each pair that the bound leaves in question, found without a branch.
-            chunk, suspects = line[start : start + _WORD], np.uint64(0)
-            if n_groups == 1:
-                limit = limits[0]
-                for bit in range(len(chunk)):
-                    suspects |= np.uint64(not chunk[bit] > limit) << np.uint64(bit)
-            else:
-                chunk_groups = block_groups[start : start + _WORD]
-                for bit in range(len(chunk)):
-                    suspects |= np.uint64(not chunk[bit] > limits[chunk_groups[bit]]) << np.uint64(
-                        bit
-                    )
-            while suspects:
-                column = start + _lowest_bit(suspects)
-                suspects &= suspects - np.uint64(1)
-                group, entry = block_groups[column], first + column
-                if line[column] > limits[group]:
-                    continue
-                square = squared_distance(queries, query, points, entry)
-                place = last + 1
-                while place > 0:
-                    ahead = squares[query, group, place - 1]
-                    if ahead < square or (
-                        ahead == square and ranks[entries[query, group, place - 1]] <= ranks[entry]
-                    ):
-                        break
+        query = which[row]
+        for group in range(len(edges) - 1):
+            first, stop = uintp(edges[group]), uintp(edges[group + 1])
+            limit = np.float32(squares[query, group, last] - norms[row])
+            if limit == np.inf and last < _LANES - 2 and stop - first >= 2 * _LANES:
+                limit = np.float32(_ceiling(bounds[row, first:stop], last + 1, lanes) + slack[row])
+            for start in range(first, stop, uintp(_WORD)):
+                # A bit for each pair that the bound leaves in question, found without a branch.
+                suspects = np.uint64(0)
+                for bit in range(min(uintp(_WORD), stop - uintp(start))):
+                    is_suspect = not bounds[row, uintp(start) + uintp(bit)] > limit
+                    suspects |= np.uint64(is_suspect) << np.uint64(bit)
+                while suspects:
+                    column = uintp(start) + uintp(_lowest_bit(suspects))
+                    suspects &= suspects - np.uint64(1)
+                    if bounds[row, column] > limit:
+                        continue
+                    entry, place = new[column], last + 1
+                    square = squared_distance(queries, query, points, entry)
+                    while place > 0:
+                        ahead = squares[query, group, place - 1]
+                        if ahead < square or (
+                            ahead == square and ranks[entries[query, group, place - 1]] <= ranks[entry]
+                        ):
+                            break
+                        if place <= last:
+                            squares[query, group, place] = ahead
+                            entries[query, group, place] = entries[query, group, place - 1]
+                        place -= 1
                     if place <= last:
-                        squares[query, group, place] = ahead
-                        entries[query, group, place] = entries[query, group, place - 1]
-                    place -= 1
-                if place <= last:
-                    squares[query, group, place] = square
-                    entries[query, group, place] = entry
-                    limits[group] = squares[query, group, last] - norms[row]
+                        squares[query, group, place] = square
+                        entries[query, group, place] = entry
+                        limit = min(limit, np.float32(squares[query, group, last] - norms[row]))

@@ -4,9 +4,7 @@ Such a paper is made in their way: one split, and ten draws of the labelled rows
 data sets it holds co-training alone, where one run serves all three rules.
 """
 
-import pandas as pd
-
-from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
+from benchmarks.didaci_roli import DATASETS, cells, config
 
 KEY = ["source", "seed", "dataset", "ensemble", "method", "rule"]
 SEEDS, FIRST_PAPER = (0, 1, 2), 100

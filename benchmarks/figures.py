@@ -25,16 +25,20 @@ def suite(name):
     return import_module(f"benchmarks.{name}")
 
 
+def path_of(name):
+    return getattr(suite(name), "PATH", FIGURES / f"{name}.csv")
+
+
 def load(name):
-    return pd.read_csv(FIGURES / f"{name}.csv")
+    return pd.read_csv(path_of(name))
 
 
 def record(name, *arguments):
     """Run a suite, and store each row as it comes."""
-    path, key = FIGURES / f"{name}.csv", suite(name).KEY
+    path, key = path_of(name), suite(name).KEY
     rows = load(name).to_dict("records") if path.exists() else []
     by_key = {tuple(str(row[k]) for k in key): row for row in rows}
-    FIGURES.mkdir(exist_ok=True)
+    path.parent.mkdir(exist_ok=True)
     for row in suite(name).measure(*arguments):
         print(name, row, flush=True)
         by_key[tuple(str(row[k]) for k in key)] = row
@@ -49,8 +53,9 @@ def markdown(table):
 def pages():
     """Return the text of each page of the manual, with its tables written afresh."""
     tables = {}
-    for path in sorted(FIGURES.glob("*.csv")):
-        tables |= suite(path.stem).tables(load(path.stem))
+    for name in ["readings", *(path.stem for path in FIGURES.glob("*.csv"))]:
+        if path_of(name).exists():
+            tables |= suite(name).tables(load(name))
     return {
         page: re.sub(
             r"(<!-- table: (\S+) -->\n).*?(?=<!-- /table -->)",

@@ -25,7 +25,9 @@ def plain_learner(learner):
             if isinstance(ours, list):
                 ensembles[name] = list(map(choose, ours, plain))
             else:
-                ensembles[name] = ours | {"bootstrap": choose(ours["bootstrap"], plain["bootstrap"])}
+                ensembles[name] = ours | {
+                    "bootstrap": choose(ours["bootstrap"], plain["bootstrap"])
+                }
         return settings | {"ensembles": ensembles}
 
     return change
@@ -51,7 +53,9 @@ READINGS = {
     "plain 1-NN": plain_learner("knn"),
     "plain quota": methods_with(quota="per-member", beta=4),
     "replicas kept": kept_replicas,
-    "one split": lambda s: s if "column" in s["split"] else s | {"split": s["split"] | {"fixed": True}},
+    "one split": lambda s: (
+        s if "column" in s["split"] else s | {"split": s["split"] | {"fixed": True}}
+    ),
     "quotas rounded up": methods_with(rounding="up"),
     "pool redrawn": methods_with(refill="redraw"),
 }
@@ -67,8 +71,9 @@ def measure(*only):
 
 
 def tables(figures):
-    from ssl_mcs.reporting.replication.papers import load_paper
     from ssl_mcs.reporting.replication.readings import readings_table
+
+    from ssl_mcs.reporting.replication.papers import load_paper
 
     table = readings_table(load_paper(PAPER))
     return {"readings": pd.DataFrame(table.rows, columns=table.header)}

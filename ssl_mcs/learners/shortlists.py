@@ -69,7 +69,16 @@ class Shortlists(NamedTuple):
                 with np.errstate(all="ignore"):
                     np.matmul(left[rows], factors, out=bounds)
                 _merge(
-                    *self, bounds, norms[rows], slack[rows], queries, which[rows], points, own, edges, ranks
+                    *self,
+                    bounds,
+                    norms[rows],
+                    slack[rows],
+                    queries,
+                    which[rows],
+                    points,
+                    own,
+                    edges,
+                    ranks,
                 )
 
 
@@ -187,7 +196,8 @@ def _merge(
                     while place > 0:
                         ahead = squares[query, group, place - 1]
                         if ahead < square or (
-                            ahead == square and ranks[entries[query, group, place - 1]] <= ranks[entry]
+                            ahead == square
+                            and ranks[entries[query, group, place - 1]] <= ranks[entry]
                         ):
                             break
                         if place <= last:

@@ -35,11 +35,11 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"
 
 
-def listing(names: Iterable[object]) -> str:
-    """Join names with commas, leaving off the end of a very long list."""
+def listing(names: Iterable[object], separator: str = ", ") -> str:
+    """Join names, leaving off the end of a very long list."""
     items = [str(name) for name in names]
     rest = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
-    return (", ".join(items[:_MAX_LISTED]) or "(none)") + rest
+    return (separator.join(items[:_MAX_LISTED]) or "(none)") + rest
 
 
 def shorten(value: object) -> str:

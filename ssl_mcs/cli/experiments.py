@@ -57,12 +57,14 @@ def run(
 
 @main.command()
 @click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
-def report(folder: Path) -> None:
+@click.option("--out", type=_FOLDER, help="Where the report goes.  [default: DIR]")
+def report(folder: Path, out: Path | None) -> None:
     """Write tables, figures and report.html for the results under DIR."""
     from ssl_mcs.reporting.report import write_report
 
-    click.echo("\n".join(write_report(folder, notify)))
-    notify(f"The report is {folder / 'report.html'}")
+    out = out or folder
+    click.echo("\n".join(write_report(folder, out, notify)))
+    notify(f"The report is {out / 'report.html'}")
 
 
 @main.command()

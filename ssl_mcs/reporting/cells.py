@@ -16,6 +16,7 @@ def with_intervals(experiment: Experiment) -> pd.DataFrame:
         summary[f"n_{part}"] = summary["dataset"].map(
             {n: sizes[part] for n, sizes in facts.items()}
         )
-    needed = summary[["delta_end", "delta_end_sd", "repeats", "n_train", "n_test"]]
+    summary["n_runs"] = summary["repeats"] * summary["folds"]
+    needed = summary[["delta_end", "delta_end_sd", "n_runs", "n_train", "n_test", "folds"]]
     summary["gain_margin"] = corrected_margin(*needed.to_numpy(float).T)
     return summary

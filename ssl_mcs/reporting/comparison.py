@@ -1,146 +1,199 @@
-"""Methods across data sets: mean ranks, pairwise tests and a critical-difference diagram."""
+"""Methods side by side at one labelled share: their errors, ranks, and tests against a control."""
 
-from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from ssl_mcs.experiment.results import Experiment
-from ssl_mcs.reporting.cells import label
-from ssl_mcs.reporting.plotting import Plot, line_style
-from ssl_mcs.reporting.statistics import LEVEL, critical_difference, pairwise_tests, smallest_holm_p
-from ssl_mcs.reporting.tables import Bold, Table, number
+from ssl_mcs.errors import listing
+from ssl_mcs.reporting import statistics
+from ssl_mcs.reporting.grouping import Group
+from ssl_mcs.reporting.notation import MISSING, count, interval, number, p_value, with_best_bold
+from ssl_mcs.reporting.plotting import Plot
+from ssl_mcs.reporting.rank_diagram import rank_diagram
+from ssl_mcs.reporting.statistics import LEVEL
+from ssl_mcs.reporting.tables import Table
 
 _MOST_PAIRED = 30
+_MEASURES = {
+    "end": "error",
+    "transductive_error": "transductive error",
+    "kappa": "kappa",
+    "balanced_error_end": "balanced error",
+    "macro_f1_end": "macro-F1",
+}
+_HIGHER_IS_BETTER = ("kappa", "macro_f1_end")
+_MAIN_TABLES = {
+    "errors": ("end", "Test error in percent", 2),
+    "transductive-errors": ("transductive_error", "Error on the unlabelled rows in percent", 2),
+    "kappas": ("kappa", "Cohen's kappa on the test rows", 3),
+}
+_VERDICTS = {
+    "better": "significantly better",
+    "worse": "significantly worse",
+    "not shown": "no significant difference",
+}
 
 
-@dataclass
 class Comparison:
-    """Cells of data sets that all have the same methods. `name` tells the methods apart."""
+    """The views of a group. Its tests take one mean test error from each data set."""
 
-    cells: pd.DataFrame
+    def __init__(self, group: Group) -> None:
+        self.share, self.cells, self.remarks = group.share, group.cells, group.remarks
+        self.errors = self.means("end")
+        self.controls = list(self.cells["name"][self.cells["is_control"]].unique())
 
     def means(self, measure: str) -> pd.DataFrame:
-        """Return one mean for each data set and method, over any labelled shares."""
-        return self.cells.pivot_table(measure, "dataset", "name", sort=False).round(6)
+        """Return a measure as data sets × methods."""
+        table = self.cells.pivot(index="dataset", columns="name", values=measure)
+        return table.loc[self.cells["dataset"].unique(), self.cells["name"].unique()]
 
-    @cached_property
-    def ranks(self) -> pd.Series:
-        return self.means("end").rank(axis=1).mean().sort_values(kind="stable")
+    def ranks(self, measure: str = "end") -> pd.Series:
+        """Return the mean ranks, or NaN for all if any figure is missing."""
+        means = self.means(measure).astype(float)
+        ranks = means.rank(axis=1, ascending=measure not in _HIGHER_IS_BETTER).mean()
+        return ranks.mask(np.full(len(ranks), means.isna().any(axis=None)))
 
     @property
     def title(self) -> str:
-        return f"{len(self.ranks)} methods across {', '.join(self.cells['dataset'].unique())}"
+        return f"{self.errors.shape[1]} methods on {listing(self.errors.index)}, with {self.share}"
 
-    def conclusion(self) -> str:
-        """Say which method ranks first."""
-        return (
-            f"Of {self.title}, {self.ranks.index[0]} has the best mean rank, "
-            f"{self.ranks.iloc[0]:.2f}."
-        )
+    @cached_property
+    def omnibus(self) -> tuple[bool, str]:
+        """Whether the methods differ at all, which every later claim needs, and that in words."""
+        if len(self.errors) == 1:
+            return False, "One data set is too few for a test across data sets."
+        if self.errors.shape[1] == 2:
+            p = statistics.pairwise_tests(self.errors)["p"].item()
+            test, figures = "Wilcoxon's signed-rank test", f"p = {p_value(p)}"
+        else:
+            chi2, p = statistics.friedman(self.errors)
+            test, figures = "Friedman's test", f"χ² = {chi2:.2f}, p = {p_value(p)}"
+        if p < LEVEL:
+            return True, f"{test} finds that the methods differ ({figures})."
+        return False, f"{test} finds no difference ({figures}), so no method is shown to be better."
+
+    def conclusions(self) -> list[str]:
+        """Say which method ranks first, and what the tests make of that."""
+        ranks = self.ranks()
+        first = ranks.index[ranks == ranks.min()]
+        best = f"the best mean rank, {ranks.min():.2f}"
+        if len(self.errors) == 1:
+            best = f"the lowest test error, {self.errors.min(axis=None):.2f}%"
+        said = [f"{' and '.join(first)} {'has' if len(first) == 1 else 'share'} {best}."]
+        said.append(self.omnibus[1])
+        for control in self.controls:
+            said += [
+                f"{control} against {name}: {count(test.wins, 'win')}, {count(test.ties, 'tie')}, "
+                + count(test.losses, "loss", "losses")
+                + (
+                    f"; {_VERDICTS[test.verdict]} (Holm's p = {p_value(test.holm)})."
+                    if self.omnibus[0]
+                    else "."
+                )
+                for name, test in self._against(control).iterrows()
+            ]
+        return said + self.remarks
 
     def tables(self) -> dict[str, Table]:
         """Return the tables by the stems of their file names."""
-        return {"ranks": self._ranks_table(), "pairwise-tests": self._tests_table()}
+        found = {stem: self._main_table(*about) for stem, about in _MAIN_TABLES.items()}
+        for place, control in enumerate(self.controls, 1):
+            stem = "control" if place == 1 else f"control-{place}"
+            found[stem] = self._control_table(control)
+            found[f"{stem}-intervals"] = self._intervals_table(control)
+        found["ranks"] = self._ranks_table()
+        if len(self.errors) > 1:
+            found["pairwise-tests"] = self._pairs_table()
+        return found
 
     def plots(self) -> dict[str, Plot]:
         """Return the plots by the stems of their file names."""
-        gap = critical_difference(*self.means("end").shape)
+        if len(self.errors) == 1:
+            return {}
+        gap = statistics.critical_difference(*self.errors.shape) if self.omnibus[0] else None
+        title = f"Mean ranks, with {self.share}"
+        return {"critical-difference": rank_diagram(title, self.ranks(), gap, self.omnibus[1])}
+
+    def _main_table(self, measure: str, title: str, decimals: int) -> Table:
+        means, spreads = self.means(measure), self.means(f"{measure}_sd")
+        rows = []
+        for name, own in means.iterrows():
+            texts = [number(mean, spreads.at[name, m], decimals) for m, mean in own.items()]
+            rows.append([name, *with_best_bold(texts, lowest=measure not in _HIGHER_IS_BETTER)])
+        if len(rows) > 1:
+            rows.append(["mean rank", *with_best_bold([*map(number, self.ranks(measure))])])
+        counts = sorted(self.cells["ends"].map(len).unique())
+        note = f"Mean ± standard deviation over {' or '.join(map(str, counts))} runs."
+        note += f" {MISSING} was not measured." * bool(means.isna().any(axis=None))
+        title = f"{title}, with {self.share}"
+        return Table(title, ["data set", *means], rows, 1, note, "the best of each row")
+
+    def _against(self, control: str) -> pd.DataFrame:
+        tests = statistics.against_control(self.errors, control)
+        verdicts = np.where(tests["z"] > 0, "better", "worse")
+        return tests.assign(verdict=np.where(tests["holm"] < LEVEL, verdicts, "not shown"))
+
+    def _control_table(self, control: str) -> Table:
+        ranks, (is_tested, omnibus) = self.ranks(), self.omnibus
+        header = ["against", "mean rank", "wins", "ties", "losses"]
+        header += ["p", "p, Holm", "result"] * is_tested
+        rows = []
+        for name, test in self._against(control).iterrows():
+            row = [name, number(ranks[name]), *map(str, test[["wins", "ties", "losses"]])]
+            rows.append([*row, p_value(test.p), p_value(test.holm), test.verdict][: len(header)])
         note = (
-            "Mean rank of the final error; lower is better. A thick bar joins methods that are "
-            f"closer than Nemenyi's critical difference, {gap:.2f} at the 5% level."
+            f"Wins are the data sets where {control}, whose mean rank is {ranks[control]:.2f}, has "
+            f"the lower test error. {omnibus}"
         )
-        return {
-            "critical-difference": Plot(
-                "Critical-difference diagram", note, lambda f: self._draw(f, gap)
+        if is_tested:
+            note += f" The result says if {control} is better or worse at the 5% level."
+            note += " p is that of the z test on mean ranks." * (len(rows) > 1)
+        return Table(f"{control} against the rest, with {self.share}", header, rows, 1, note)
+
+    def _intervals_table(self, control: str) -> Table:
+        ends, rows = self.means("ends"), []
+        others = ends.columns.drop(control)
+        for cell in self.cells[self.cells["name"] == control].itertuples():
+            leads = pd.DataFrame(ends.loc[cell.dataset, others].to_dict()).sub(cell.ends, axis=0)
+            margins = statistics.corrected_margin(
+                leads.mean(), leads.std(), len(leads), cell.n_train, cell.n_test, cell.folds
             )
-        }
+            rows.append([cell.dataset, *map(interval, leads.mean(), margins)])
+        note = (
+            f"Each method's test error less that of {control}, in points: a positive figure "
+            f"favours {control}. Brackets hold the paired 95% interval, corrected for overlapping "
+            "splits but not for the number of comparisons."
+        )
+        title = f"The lead of {control} on each data set, with {self.share}"
+        return Table(title, ["data set", *others], rows, 1, note)
 
     def _ranks_table(self) -> Table:
-        errors = self.means("end")
-        ranks = [
-            self.ranks,
-            self.means("balanced_error_end").rank(axis=1).mean(),
-            self.means("macro_f1_end").rank(axis=1, ascending=False).mean(),
-        ]
-        best = errors.min(axis=1)
-        rows = [
-            [
-                name,
-                *(number(rank[name]) for rank in ranks),
-                *(Bold(number(e)) if e == best[d] else number(e) for d, e in errors[name].items()),
-            ]
-            for name in self.ranks.index
-        ]
-        header = ["method", "rank: error", "rank: balanced error", "rank: macro-F1", *errors.index]
+        order = self.ranks().sort_values(kind="stable").index
+        columns = [with_best_bold([*map(number, self.ranks(m)[order])]) for m in _MEASURES]
+        rows = [list(row) for row in zip(order, *columns, strict=True)]
+        note = f"By each measure, over {count(len(self.errors), 'data set')}; 1 is best."
+        note += f" {MISSING} was not measured everywhere." * any(MISSING in c for c in columns)
+        header = ["method", *_MEASURES.values()]
         return Table(
-            "Mean ranks and final errors", header, rows, 1, "Errors in percent; the lowest is bold."
+            f"Mean ranks, with {self.share}", header, rows, 1, note, "the best of each column"
         )
 
-    def _tests_table(self) -> Table:
-        errors = self.means("end")[self.ranks.index[:_MOST_PAIRED]]
+    def _pairs_table(self) -> Table:
+        errors = self.errors[self.ranks().sort_values(kind="stable").index[:_MOST_PAIRED]]
+        is_tested, note = self.omnibus
+        header = ["method", "against", "wins", "ties", "losses", *["p", "p, Holm"] * is_tested]
         rows = [
-            [
-                first,
-                second,
-                str(wins),
-                str(losses),
-                f"{p:.4f}",
-                (Bold if holm < LEVEL else str)(f"{holm:.4f}"),
-            ]
-            for first, second, wins, losses, p, holm in pairwise_tests(errors).itertuples(
-                index=False
-            )
+            [*map(str, pair), p_value(p), p_value(holm)][: len(header)]
+            for *pair, p, holm in statistics.pairwise_tests(errors).itertuples(index=False)
         ]
-        note = (
-            f"Wilcoxon's signed-rank test among the best {errors.shape[1]} methods, on one mean "
-            "error a data set."
-        )
-        if smallest_holm_p(*errors.shape) > LEVEL:
-            note += (
-                f" With {len(errors)} data sets and {len(rows)} pairs, the corrected test cannot "
-                "reach 0.05, however large the differences."
-            )
-        return Table(
-            "Pairwise tests", ["method", "against", "wins", "losses", "p", "p, Holm"], rows, 2, note
-        )
-
-    def _draw(self, figure: Figure, gap: float) -> None:
-        ranks, n_methods = self.ranks, len(self.ranks)
-        figure.set_size_inches(6.5, 1.2 + 0.22 * min(n_methods, 300))
-        axes, reach = figure.add_subplot(), 0
-        axes.plot(ranks, range(n_methods), "o", color=line_style(0)["color"], markersize=6)
-        for first, rank in enumerate(ranks):
-            last = int((ranks < rank + gap).sum()) - 1
-            if last > max(first, reach):
-                x = 0.75 - 0.03 * n_methods * len(axes.collections)
-                axes.vlines(x, first - 0.2, last + 0.2, color="black", lw=3)
-                reach = last
-        top = axes.errorbar(1 + gap / 2, -1, xerr=gap / 2, color="black", capsize=3, lw=1)
-        axes.legend(
-            [top], [f"critical difference, {gap:.2f}"], loc="lower right", bbox_to_anchor=(1, 1)
-        )
-        axes.set_yticks(range(n_methods), ranks.index)
-        axes.set_xticks(
-            [t for t in MaxNLocator(integer=True).tick_values(1, n_methods) if 1 <= t <= n_methods]
-        )
-        axes.set(xlabel="Mean rank", ylim=(n_methods - 0.5, -1.6))
-
-
-def comparisons(experiments: list[Experiment]) -> list[Comparison]:
-    """Group the data sets of all experiments by their methods, and keep what can be compared."""
-    groups: dict[frozenset[str], list[pd.DataFrame]] = defaultdict(list)
-    for experiment in experiments:
-        for _, cells in experiment.summary.groupby("dataset", sort=False):
-            names = [
-                label(row) for row in cells[["method", "ensemble", "rule"]].itertuples(index=False)
-            ]
-            cells = cells.assign(name=names)
-            # Where a cell failed, its labelled share is left out for every method.
-            is_whole = cells.groupby("labelled")["name"].transform("size") == len(set(names))
-            groups[frozenset(names)].append(cells[is_whole])
-    joined = [pd.concat(parts) for names, parts in groups.items() if len(names) > 1]
-    return [Comparison(cells) for cells in joined if cells["dataset"].nunique() > 1]
+        if errors.shape != self.errors.shape:
+            note += f" These are the best {_MOST_PAIRED} methods."
+        if is_tested:
+            note += " p is that of Wilcoxon's signed-rank test, on one mean error a data set."
+            if statistics.smallest_holm_p(*errors.shape) > LEVEL:
+                note += (
+                    f" With {len(errors)} data sets and {len(rows)} pairs, the corrected test "
+                    "cannot reach 0.05, however large the differences."
+                )
+        return Table(f"All pairs, with {self.share}", header, rows, 2, note)

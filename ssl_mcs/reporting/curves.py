@@ -2,6 +2,7 @@
 
 from textwrap import fill
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -9,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.plotting import Plot, legend, line_style, panels
 
-_MOST_PANELS = 24
+_MOST_PANELS, _MOST_IN_A_COLUMN, _MOST_BANDS = 24, 4, 4
 
 
 def error_curves(title: str, mean_curves: pd.DataFrame) -> Plot:
@@ -26,27 +27,35 @@ def error_curves(title: str, mean_curves: pd.DataFrame) -> Plot:
         }
         groups.sort(key=lambda group: order[group[0][:3]])
     names = list(dict.fromkeys(map(label, mean_curves[series].itertuples(index=False))))
+    has_bands = len(names) <= _MOST_BANDS
 
     def draw(figure: Figure) -> None:
         shown, handles = groups[:_MOST_PANELS], {}
         first_of: dict[object, object] = {}
         per_row = 2 if by_rule and len(shown) in (2, 4, 6, 8) else 3
-        for axes, (key, rows) in zip(
-            panels(figure, len(shown), per_row, len(names)), shown, strict=True
-        ):
+        if len(shown) <= _MOST_IN_A_COLUMN and not by_rule:
+            per_row = 1
+        for axes, (key, rows) in zip(panels(figure, len(shown), per_row), shown, strict=True):
             if first_of.setdefault(key[:3], axes) is not axes:
                 axes.sharey(first_of[key[:3]])
             last = max(rows["iteration"].max(), 1)
             for name, curve in rows.groupby(series, sort=False):
-                style = line_style(names.index(label(name))) | {"marker": None}
+                index = names.index(label(name))
+                # Many lines need markers to tell them apart, and have no room for bands.
+                marks = {"marker": None} if has_bands else {"markevery": (index % 8 / 32, 0.25)}
+                style = line_style(index) | marks
                 # A shorter run holds its last value.
-                curve = pd.concat([curve, curve.tail(1).assign(iteration=last)])
-                x, y, spread = curve["iteration"], curve["error"], curve["error_sd"]
-                (handles[label(name)],) = axes.plot(x, y, **style)
-                axes.fill_between(
-                    x, (y - spread).clip(0), y + spread, color=style["color"], alpha=0.12, lw=0
+                x = np.linspace(0, last, 1 + last * (1 if has_bands else -(-100 // last)))
+                y, spread = (
+                    np.interp(x, curve["iteration"], curve[n]) for n in ("error", "error_sd")
                 )
-            heading = f"{key[0]}, {key[1]:,} labelled\n{fill(label(key[2:]), 44)}"
+                (handles[label(name)],) = axes.plot(x, y, **style)
+                if has_bands:
+                    low, high = (y - spread).clip(0), y + spread
+                    axes.fill_between(x, low, high, color=style["color"], alpha=0.12, lw=0)
+            heading = (
+                f"{key[0]}, {key[1]:,} labelled\n{fill(label(key[2:]), 32 if per_row == 3 else 44)}"
+            )
             axes.set(
                 title=heading.strip(), xlabel="Iteration", ylabel="Test error (%)", xlim=(0, last)
             )
@@ -54,10 +63,8 @@ def error_curves(title: str, mean_curves: pd.DataFrame) -> Plot:
         axes.autoscale(axis="y")
         legend(figure, {f"{name} rule" if by_rule else name: h for name, h in handles.items()})
 
-    note = (
-        "Lines are means over the repeats, and bands one standard deviation. Iteration 0 is "
-        "supervised."
-    )
+    bands = ", and bands one standard deviation" * has_bands
+    note = f"Lines are means over the runs{bands}. Iteration 0 is supervised."
     if len(groups) > _MOST_PANELS:
         note += (
             f" These are the first {_MOST_PANELS} of {len(groups)} panels; mean_curves.csv has all."
@@ -72,7 +79,7 @@ def learning_curves(
 
     def draw(figure: Figure) -> None:
         groups = summary.groupby(["ensemble", "method", "rule"], sort=False)
-        (axes,), handles = panels(figure, 1, 1, len(groups) + 12), {}
+        (axes,), handles = panels(figure, 1, 1), {}
         for index, (name, rows) in enumerate(groups):
             rows, style = rows.sort_values("labelled"), line_style(index)
             # A slight shift keeps the bars apart.
@@ -99,4 +106,4 @@ def learning_curves(
         axes.set_title(summary["dataset"].iloc[0])
         legend(figure, handles)
 
-    return Plot(title, "Points are means over the repeats, and bars one standard deviation.", draw)
+    return Plot(title, "Points are means over the runs, and bars one standard deviation.", draw)

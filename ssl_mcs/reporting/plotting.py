@@ -4,31 +4,36 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from textwrap import fill
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
 
+COLUMN_INCHES, _PAGE_INCHES = 3.2, 6.6
+"""Plots are drawn at the size at which a two-column article prints them."""
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers; dashes keep them so in grey.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
-_DASHES = ["-", "--", "-.", ":"]
-_MARKERS = "os^DvPX"
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C"]
+_DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
+_MARKERS = "os^DvPX*h"
 _STYLE = {
-    "font.size": 9,
-    "axes.titlesize": 9,
+    "font.size": 8,
+    "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
-    "lines.linewidth": 1.4,
+    "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "text.parse_math": False,
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "ssl-mcs",
 }
+_CHARACTERS_PER_INCH = 17
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
@@ -50,7 +55,7 @@ class Plot:
             self.draw(figure)
             for kind in formats:
                 stream = io.BytesIO()
-                figure.savefig(stream, format=kind, dpi=150, metadata=_UNDATED[kind])
+                figure.savefig(stream, format=kind, dpi=200, metadata=_UNDATED[kind])
                 figure.set_layout_engine("none")
                 images[kind] = stream.getvalue()
         return images
@@ -66,14 +71,22 @@ def line_style(index: int) -> dict[str, Any]:
 
 
 def panels(figure: Figure, count: int, per_row: int, n_series: int = 0) -> list[Any]:
-    """Size the figure for a grid of panels above a legend, and return the panels."""
+    """Size the figure for a grid of panels, and return the panels."""
     n_columns = min(count, per_row)
     n_rows = -(-count // n_columns)
-    figure.set_size_inches(max(3.3 * n_columns, 6), 2.5 * n_rows + 0.7 + 0.06 * n_series)
+    figure.set_size_inches(
+        COLUMN_INCHES if n_columns == 1 else _PAGE_INCHES,
+        (1.6 if n_columns == 1 else 2.0) * n_rows + 0.6,
+    )
     return [figure.add_subplot(n_rows, n_columns, place + 1) for place in range(count)]
 
 
 def legend(figure: Figure, handles: dict[str, Any]) -> None:
-    """Put one legend under all panels."""
-    per_row = int(figure.get_figwidth() * 13 / (8 + max(map(len, handles))))
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=max(per_row, 1))
+    """Add one legend under all panels, and the height that it needs."""
+    names = [fill(name, _CHARACTERS_PER_INCH * int(figure.get_figwidth())) for name in handles]
+    n_columns = int(figure.get_figwidth() * _CHARACTERS_PER_INCH / (6 + max(map(len, names)))) or 1
+    n_lines = -(-sum(1 + name.count("\n") for name in names) // n_columns)
+    figure.set_figheight(figure.get_figheight() + 0.16 * n_lines)
+    figure.legend(
+        handles.values(), names, loc="outside lower center", ncols=n_columns, columnspacing=1
+    )

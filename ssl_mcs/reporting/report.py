@@ -10,14 +10,15 @@ from ssl_mcs.experiment.folders import Notify, OwnedFiles, locked
 from ssl_mcs.experiment.results import Experiment, read_experiments
 from ssl_mcs.files import REPORT
 from ssl_mcs.reporting import experiment_views
-from ssl_mcs.reporting.comparison import comparisons
+from ssl_mcs.reporting.comparison import Comparison
+from ssl_mcs.reporting.grouping import group
 from ssl_mcs.reporting.page import Files, add_views, embedded
 from ssl_mcs.reporting.replication.sections import paper_conclusions, paper_sections
 from ssl_mcs.reporting.tables import Bold
 
 
-def write_report(root: Path, notify: Notify) -> list[str]:
-    """Write report.html and the folder beside it. Return the conclusions, as lines."""
+def write_report(root: Path, out: Path, notify: Notify) -> list[str]:
+    """Write report.html and its folder into `out`. Return the conclusions, as lines."""
     experiments = read_experiments(root, notify)
     if not experiments:
         raise InputError(
@@ -25,13 +26,14 @@ def write_report(root: Path, notify: Notify) -> list[str]:
         )
     files: Files = {}
     papers = paper_sections(experiments, files)
+    groups, remarks = group(experiments)
     compared = [
         {
-            "title": comparison.title,
-            "conclusion": comparison.conclusion(),
+            "title": f"Comparison {place}: {comparison.title}",
+            "conclusions": comparison.conclusions(),
             **add_views(comparison.tables(), comparison.plots(), files, f"comparison-{place}"),
         }
-        for place, comparison in enumerate(comparisons(experiments), 1)
+        for place, comparison in enumerate(map(Comparison, groups), 1)
     ]
     sections = [_experiment(experiment) for experiment in experiments]
     environment = jinja2.Environment(
@@ -43,22 +45,22 @@ def write_report(root: Path, notify: Notify) -> list[str]:
     )
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
     files[f"{REPORT}.html"] = environment.get_template("report.html.jinja").render(
-        papers=papers, comparisons=compared, experiments=sections
+        papers=papers, comparisons=compared, remarks=remarks, experiments=sections
     )
-    with locked(root, notify):
-        OwnedFiles(root, "report").replace(files)
-    return _conclusions(papers, compared, sections)
+    with locked(out, notify):
+        OwnedFiles(out, "report").replace(files)
+    return _conclusions(papers, compared, sections) + remarks
 
 
 def _experiment(experiment: Experiment) -> dict[str, Any]:
     return {
-        "title": experiment.name,
+        "title": experiment.title,
         "manifest": experiment.manifest,
         "has_paper": experiment.paper is not None,
         "conclusions": experiment_views.conclusions(experiment),
         "tables": [
             experiment_views.results_table(experiment),
-            experiment_views.skew_table(experiment),
+            experiment_views.measures_table(experiment),
         ],
         "plots": [
             embedded(p, p.render("svg")) for p in experiment_views.plots(experiment).values()
@@ -75,4 +77,6 @@ def _conclusions(
             lines.append(f"{section['title']} is incomplete: {len(incomplete)} cells failed.")
         if not section["has_paper"]:
             lines += [f"{section['title']}: {line}" for line in section["conclusions"]]
-    return lines + [comparison["conclusion"] for comparison in compared]
+    for comparison in compared:
+        lines += [comparison["title"], *(f"  {line}" for line in comparison["conclusions"])]
+    return lines

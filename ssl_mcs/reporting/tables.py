@@ -1,44 +1,20 @@
 """Tables of text, written as Markdown, CSV, LaTeX or for a terminal. Names stay text in each."""
 
-import math
 import re
-import unicodedata
 from dataclasses import dataclass
+from pathlib import PurePath
 from textwrap import wrap
 
 import pandas as pd
 from tabulate import tabulate
 
 from ssl_mcs.experiment.results import to_csv
+from ssl_mcs.reporting.latex import floats
+from ssl_mcs.reporting.notation import Bold, interval, number, without_repeats
+
+__all__ = ["Bold", "Table", "interval", "number"]
 
 _LINE = 100
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-    "Δ": r"$\Delta$",
-    "α": r"$\alpha$",
-    "β": r"$\beta$",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-}
-_LATIN = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßœćčěłńňřśšźżžğışőű"
-_LATEX_PAGE = r"""\documentclass{article}
-\usepackage[landscape,margin=1cm]{geometry}
-\usepackage{longtable}
-\begin{document}
-\footnotesize\setlength{\tabcolsep}{4pt}
-%s
-\end{document}
-"""
-
-
-class Bold(str):
-    """A cell to stress."""
 
 
 @dataclass
@@ -62,26 +38,20 @@ class Table:
 
     def sparse_rows(self) -> list[list[str]]:
         """Return the rows without the leading labels that repeat the row above."""
-        shown = []
-        for above, row in zip([[], *self.rows], self.rows, strict=False):
-            same = 0
-            while same < self.n_labels - 1 and above[same : same + 1] == [row[same]]:
-                same += 1
-            shown.append([""] * same + row[same:])
-        return shown
+        return without_repeats(self.rows, self.n_labels)
 
     def files(self, stem: str, label: str = "") -> dict[str, bytes | str]:
-        """Return the table in each format, by file name."""
+        """Return the table in each format, by file name. Its LaTeX label defaults to the stem."""
         frame = pd.DataFrame(self.rows, columns=self.header, dtype=object)
         return {
             f"{stem}.md": self.markdown(),
             f"{stem}.csv": to_csv(frame),
-            f"{stem}.tex": self.latex(),
+            f"{stem}.tex": self.latex(label or PurePath(stem).name),
         }
 
     def text(self) -> str:
         """Lay the table out for a terminal, with a star for bold."""
-        rows = [[c + "*" * isinstance(c, Bold) for c in row] for row in self.sparse_rows()]
+        rows = [["*" * isinstance(c, Bold) + c for c in row] for row in self.sparse_rows()]
         body = self._tabulate(self.header, rows, "simple")
         return "\n".join([self.title, body, *wrap(self.legend("*"), _LINE), ""])
 
@@ -95,17 +65,9 @@ class Table:
             + "\n"
         )
 
-    def latex(self) -> str:
-        """Return a document that compiles alone, and whose longtable can be copied into another."""
-        # Braces keep a leading bracket or star from being read as part of the line break above.
-        head, *body = (
-            " & ".join(f"{{{_latex(cell)}}}" for cell in row) + r" \\"
-            for row in [self.header, *self.sparse_rows()]
-        )
-        columns = "l" * self.n_labels + "r" * (len(self.header) - self.n_labels)
-        lines = [rf"\begin{{longtable}}{{{columns}}}", rf"\caption*{{{_latex(self.title)}}} \\"]
-        lines += [r"\hline", head, r"\hline\endhead", *body, r"\hline", r"\end{longtable}"]
-        return _LATEX_PAGE % "\n".join([*lines, _latex(self.legend())])
+    def latex(self, label: str) -> str:
+        """Return floats to input into an article, where the table is ``tab:label``."""
+        return floats(self.title, self.legend(), label, self.header, self.rows, self.n_labels)
 
     def _tabulate(self, header: list[str], rows: list[list[str]], style: str) -> str:
         alignment = ["left"] * self.n_labels + ["right"] * (len(header) - self.n_labels)
@@ -114,31 +76,7 @@ class Table:
         )
 
 
-def number(value: float, sd: float = math.nan, decimals: int = 2) -> str:
-    """Write a figure. What follows ± is always a standard deviation over the runs."""
-    if math.isnan(value):
-        return ""
-    return f"{value:z.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
-
-
-def interval(value: float, margin: float) -> str:
-    """Write a figure with the interval of that half-width, which is always [low, high]."""
-    if math.isnan(value + margin):
-        return number(value)
-    return f"{number(value)} [{number(value - margin)}, {number(value + margin)}]"
-
-
 def _markdown(text: str) -> str:
     plain = re.sub(r"([\\`*_\[\]|$~])", r"\\\1", " ".join(text.split()))
     plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return f"**{plain}**" if isinstance(text, Bold) and plain else plain
-
-
-def _latex(text: str) -> str:
-    def spell(character: str) -> str:
-        is_known = " " <= character <= "~" or character in _LATIN + _LATIN.upper()
-        # pdfLaTeX stops at a character that its fonts lack.
-        return _LATEX.get(character, character if is_known else f"[U+{ord(character):04X}]")
-
-    plain = "".join(map(spell, unicodedata.normalize("NFC", " ".join(text.split()))))
-    return rf"\textbf{{{plain}}}" if isinstance(text, Bold) else plain

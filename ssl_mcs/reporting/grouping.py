@@ -1,0 +1,194 @@
+"""Which cells of a folder's experiments can be compared, and why the others cannot.
+
+A data set is known by its content. Cells are paired in a *setting*: one data set, with the same
+splits and labelled rows. A comparison takes one setting of each data set, at one labelled share.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ssl_mcs.errors import listing
+from ssl_mcs.experiment.results import KEYS, Experiment
+from ssl_mcs.reporting.cells import label, with_intervals
+from ssl_mcs.reporting.notation import count
+
+_NAME = ("method", "ensemble", "rule")
+
+
+@dataclass
+class Group:
+    """A cell for each of some methods on each of some data sets.
+
+    In `cells`, `name` tells the methods apart and `dataset` the data sets, and `ends` has each
+    run's final error. `remarks` name what is left out, or is taken to be the same.
+    """
+
+    share: str
+    cells: pd.DataFrame
+    remarks: list[str]
+
+
+def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
+    """Return the groups to compare, and remarks on the cells that are in none."""
+    rows = [row for experiment in experiments for row in _cells(experiment)]
+    if not rows:
+        return [], []
+    cells = pd.DataFrame(rows)
+    cells["setting"] = cells.groupby(["data", "splits", "labelled"], sort=False).ngroup()
+    cells["share"] = cells.groupby("setting")["share"].transform("first")
+    remarks = _name_datasets(cells) + _drop_copies(cells) + _name_methods(cells)
+    groups = [
+        Group(share, chosen, [*_left_out(chosen, at_share), *_merged(chosen)])
+        for share, at_share in cells.sort_values("labelled_share", kind="stable").groupby(
+            "share", sort=False
+        )
+        for chosen in _complete_blocks(at_share.sort_index())
+        # A paper's own tables compare the methods on each data set, and two prove no more.
+        if chosen["data"].nunique() > 2 or not chosen["has_paper"].all()
+    ]
+    alone = cells.drop(index={place for found in groups for place in found.cells.index})
+    alone = alone[~alone["has_paper"]] if cells["name"].nunique() > 1 else alone[:0]
+    remarks += [
+        f"In no comparison: {name} of {experiment}, on {listing(own['dataset'].unique())}. No "
+        f"other method ran on the same data with {listing(own['share'].unique())} and the same "
+        f"splits ({own['splits'].iloc[0]})."
+        for (experiment, name), own in alone.groupby(["experiment", "name"], sort=False)
+    ]
+    return groups, remarks
+
+
+def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
+    manifest = experiment.manifest
+    ends = experiment.runs.groupby(KEYS)["end"].agg(tuple).to_dict()
+    for cell in with_intervals(experiment).to_dict("records"):
+        facts, name = manifest["datasets"][cell["dataset"]], label(cell[k] for k in _NAME)
+        reading = manifest["config"]["reading"]
+        is_count = cell["labelled"] in facts["counts"]
+        tested = f"{facts['folds']} folds" if facts["folds"] > 1 else f"{facts['test']:,} test rows"
+        yield cell | {
+            "experiment": experiment.title,
+            "has_paper": experiment.paper is not None,
+            "data": facts["sha256"],
+            "splits": (
+                f"seed {manifest['seed']}, {count(cell['repeats'], 'repeat')}, {tested}"
+                + " that are fixed" * facts["fixed_test"]
+            ),
+            "protocol": (
+                manifest["seed"],
+                cell["repeats"],
+                facts["folds"],
+                facts["fixed_test"],
+                round(facts["test"] / facts["rows"], 1),
+            ),
+            "share": f"{cell['labelled']:,} labelled rows"
+            if is_count
+            else f"{100 * cell['labelled_share']:g}% labelled",
+            "name": f"{name} ({reading})" if reading else name,
+            "settings": manifest["settings"].get(name, ""),
+            "is_control": name == manifest["control"],
+            "ends": ends.get(tuple(cell[key] for key in KEYS), ()),
+        }
+
+
+def _name_datasets(cells: pd.DataFrame) -> list[str]:
+    """Give each content one name, and each name one content."""
+    remarks = [
+        f"{' and '.join(names)} hold the same data, which count once, as {names[0]}."
+        for names in cells.groupby("data", sort=False)["dataset"].unique()
+        if len(names) > 1
+    ]
+    first = cells.groupby("data")[["dataset", "experiment"]].transform("first")
+    is_shared = cells["data"].groupby(first["dataset"]).transform("nunique") > 1
+    cells["dataset"] = first["dataset"].mask(
+        is_shared, first["dataset"] + " (" + first["experiment"] + ")"
+    )
+    return remarks + [
+        f"Different data are called {name}, so each is shown with its experiment."
+        for name in first["dataset"][is_shared].unique()
+    ]
+
+
+def _drop_copies(cells: pd.DataFrame) -> list[str]:
+    same = cells.groupby(["setting", "name", "settings", "ends", "end"], dropna=False, sort=False)
+    cells["is_control"], original = (
+        same["is_control"].transform("any"),
+        same["experiment"].transform("first"),
+    )
+    copies = cells.assign(original=original)[same.cumcount() > 0]
+    cells.drop(index=copies.index, inplace=True)
+    return [
+        f"{copy} repeats {count(len(own), 'cell')} of {first} exactly. Each counts once."
+        for (copy, first), own in copies.groupby(["experiment", "original"], sort=False)
+    ]
+
+
+def _name_methods(cells: pd.DataFrame) -> list[str]:
+    """Keep apart the methods of one name that have different results in one setting."""
+    has_rival = cells.duplicated(["setting", "name"], keep=False)
+    rivals = cells[has_rival].groupby("name", sort=False)["experiment"].unique().map(tuple)
+    is_renamed = has_rival.groupby([cells["experiment"], cells["name"]]).transform("any")
+    cells.loc[is_renamed, "name"] += " (" + cells["experiment"][is_renamed] + ")"
+    return [
+        f"{' and '.join(experiments)} ran different versions of {_names(names.index)} on the same "
+        "splits, so each is shown with its experiment."
+        for experiments, names in rivals.groupby(rivals, sort=False)
+    ]
+
+
+def _complete_blocks(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Yield each set of methods that ran together, on all the data sets that have them all."""
+    cells = cells[cells.duplicated("setting", keep=False)]
+    settings = cells.drop_duplicates("setting")
+    # Two settings of one data set are not independent. The commonest protocols go together.
+    rarity = -settings.groupby("protocol")["data"].transform("size")
+    settings = settings.assign(rarity=rarity).sort_values(["rarity", "protocol"], kind="stable")
+    methods = cells.groupby("setting")["name"].agg(frozenset)
+    for _, layer in settings["setting"].groupby(settings.groupby("data").cumcount()):
+        sets = methods[sorted(layer)]
+        for names in sorted(
+            dict.fromkeys([*sets, frozenset.intersection(*sets)]), key=len, reverse=True
+        ):
+            if len(names) > 1:
+                complete = sets.index[sets.map(names.issubset)]
+                yield cells[cells["setting"].isin(complete) & cells["name"].isin(names)]
+
+
+def _left_out(chosen: pd.DataFrame, at_share: pd.DataFrame) -> Iterator[str]:
+    rest, names, datasets = (
+        at_share.drop(index=chosen.index),
+        chosen["name"].unique(),
+        chosen["dataset"].unique(),
+    )
+    is_paired, is_same_data = (rest[key].isin(chosen[key]) for key in ("setting", "data"))
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for name, own in rest[is_paired].groupby("name", sort=False):
+        lacking = [dataset for dataset in datasets if dataset not in set(own["dataset"])]
+        reasons[f"for lack of results on {listing(lacking)}"].append(name)
+    for (dataset, splits), own in rest[is_same_data & ~is_paired].groupby(
+        ["dataset", "splits"], sort=False
+    ):
+        reasons[f"as run on other splits of {dataset} ({splits})"] += own["name"].tolist()
+    for (dataset, _), own in rest[~is_same_data].groupby(["dataset", "setting"], sort=False):
+        if own["name"].isin(names).any():
+            lacking = [name for name in names if name not in set(own["name"])]
+            reason = (
+                f"for lack of results of {_names(lacking)}" if lacking else "as its splits differ"
+            )
+            reasons[reason].append(dataset)
+    for reason, left in reasons.items():
+        yield f"Left out, {reason}: {_names(left)}."
+
+
+def _merged(chosen: pd.DataFrame) -> Iterator[str]:
+    versions = chosen.groupby("name", sort=False)["settings"].nunique()
+    if len(varied := versions.index[versions > 1]):
+        yield f"Ranked by name, though settings or code differ by data set: {_names(varied)}."
+
+
+def _names(names: Iterable[str]) -> str:
+    """Join names that may hold commas."""
+    return listing(dict.fromkeys(names), "; ")

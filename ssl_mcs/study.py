@@ -24,6 +24,7 @@ from ssl_mcs.experiment.runner import Work, complete
 from ssl_mcs.experiment.summarising import summarise
 from ssl_mcs.experiment.versions import has_own_code
 from ssl_mcs.reporting.experiment_views import plots, results_table
+from ssl_mcs.reporting.plotting import FORMATS
 
 FAILURES = "failures.log"
 _MOST_FAILURES_SHOWN = 30
@@ -173,7 +174,7 @@ def _finish(work: Work, with_plots: bool) -> tuple[Study, str]:
     if not keeps_earlier:
         files = table.files("table", experiment.name) | {"curves.csv": to_csv(curves)}
         for stem, plot in plots(experiment).items() if with_plots else ():
-            files |= {f"{stem}.{kind}": image for kind, image in plot.render("png", "pdf").items()}
+            files |= {f"{stem}.{kind}": image for kind, image in plot.render(*FORMATS).items()}
         OwnedFiles(work.folder, "run").replace(files | experiment.files())
     study = Study(experiment.summary, experiment.runs, curves, work.folder, table.text())
     return study, _account_for_failures(work, keeps_earlier)

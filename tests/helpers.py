@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pytest
 from click.testing import CliRunner
 
 from ssl_mcs.cli import main
@@ -67,6 +70,26 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return value
+
+
+def typeset(tables, options="twocolumn"):
+    """Input tables into an article, in which nothing may stick out or clash."""
+    inputs = "".join(rf"\input{{{table}}}\clearpage" for table in tables)
+    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,graphicx}}"
+    Path("article.tex").write_text(rf"{preamble}\begin{{document}}Text.{inputs}\end{{document}}")
+    pdflatex("article.tex")
+
+
+def pdflatex(path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    for _ in range(2):  # the second pass resolves the labels
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", path]
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", check=False
+        )
+        assert done.returncode == 0, done.stdout[-2000:]
+    assert not re.findall("Overfull.*|Float too large.*|multiply.defined|undefined", done.stdout)
 
 
 def tables_in(folder):

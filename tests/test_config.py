@@ -48,6 +48,13 @@ def method(entry):
         (BASE + "split: {labelled: 1}", "two rows of each class"),
         (BASE + "split: {column: class}", "only train and test"),
         (BASE + "rules: [sum]", "Valid choices: mean, vote, product, min, max, median"),
+        (BASE + "split: {folds: 5, test: 0.3}", "only one of test, column and folds"),
+        (BASE + "split: {folds: 151}", "only 150 labelled rows"),
+        (BASE + "control: cotraining", "control: unknown method 'cotraining'. Did you mean"),
+        (BASE + "control: co-training\nrules: [mean, vote]", "Name one of: 'co-training, mean'"),
+        (method("mine: {method: sklearn.svm.SVC}"), "not a subclass of ssl_mcs.SemiSupervised"),
+        (method("mine: {method: os.system}"), "not a scikit-learn classifier"),
+        (member("{xgboost.XGBClassifier: {n_estimator: 3}}"), "Did you mean 'n_estimators'?"),
         (BASE + "paper: mine", "unknown paper"),
         (BASE + "name: ../outside", "cannot name a folder"),
         (BASE + "name: /tmp/outside", "cannot name a folder"),
@@ -124,14 +131,14 @@ def test_bundled_configs_are_valid_and_cover_every_published_cell():
     cells = []
     for name in bundled_configs():
         config, document = read_config(name)
-        if name == "feltwell":
+        if name.startswith("feltwell"):
             stand_in = read_config("landsat")[0].dataset
             config = config.model_copy(update={"dataset": stand_in})
         plan = make_plan(config, document)
         cells += [
             {
                 **cell._asdict(),
-                "dataset": name,
+                "dataset": name.partition("-")[0],
                 "labelled_share": runs.share,
                 "repeats": len(runs.tasks),
             }

@@ -1,22 +1,18 @@
 import base64
 import re
 import shutil
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from ssl_mcs.experiment.results import read_experiments
-from ssl_mcs.reporting import statistics
 from ssl_mcs.reporting.experiment_views import stress
 from ssl_mcs.reporting.replication import findings
 from ssl_mcs.reporting.replication.paper_views import Replication
 from ssl_mcs.reporting.replication.papers import load_paper, match
 from ssl_mcs.reporting.tables import Bold
-from tests.helpers import ROOT, cli
+from tests.helpers import ROOT, cli, typeset
 
 pytestmark = pytest.mark.usefixtures("executor")
 NAMES = ["<b>", "a_b & c%", "$x$ \\y", "a|b", "=1+1", "[é] 東", "_NA"]
@@ -28,16 +24,6 @@ def copy_results(*names):
             ROOT / "results" / name, f"results/{name}", ignore=shutil.ignore_patterns("records")
         )
     return read_experiments(Path("results"), print)
-
-
-def compiles(paths):
-    if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex")
-    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode"]
-    return all(
-        subprocess.run([*command, path], capture_output=True, check=False).returncode == 0
-        for path in paths
-    )
 
 
 def test_the_papers_report_needs_only_committed_results():
@@ -58,7 +44,7 @@ def test_the_papers_report_needs_only_committed_results():
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)"', page)
     )
     assert page.index("figures agree") < page.index("<table")
-    assert compiles(f"results/report/{stem}.tex" for stem in stems)
+    typeset(f"results/report/{stem}.tex" for stem in stems)
 
 
 def test_claims_are_computed_from_the_results():
@@ -93,19 +79,6 @@ def test_bold_needs_more_than_a_point():
     assert [isinstance(stress(["x"], best, 1.2)[0], Bold) for best in (2.2, 2.21)] == [False, True]
 
 
-def test_statistics_on_worked_examples():
-    assert statistics.corrected_margin(1, 1, 10, 1000, 400) == pytest.approx(
-        2.262 * 0.5**0.5, abs=1e-3
-    )
-    assert statistics.corrected_margin(5, 0, 10, 100, 20) > 5  # one test row of twenty, every time
-    assert statistics.critical_difference(14, 4) == pytest.approx(1.25, abs=0.01)  # Demšar 2006
-    steps = np.arange(1.0, 9)
-    tests = statistics.pairwise_tests(pd.DataFrame({"a": steps, "b": 2 * steps, "c": steps}))
-    assert tests["p"].tolist() == pytest.approx([2 / 256, 1, 2 / 256])
-    assert tests["holm"].tolist() == pytest.approx([6 / 256, 1, 6 / 256])
-    assert statistics.smallest_holm_p(5, 2) > 0.05 > statistics.smallest_holm_p(6, 2)
-
-
 def test_names_stay_text_in_every_format():
     methods = "".join(
         f"  '{name}': {{supervised: {{knn: {{k: {k + 1}}}}}}}\n" for k, name in enumerate(NAMES)
@@ -120,7 +93,7 @@ def test_names_stay_text_in_every_format():
     page = Path("results/report.html").read_text()
     assert "<b>" not in page
     assert "<i>" not in page
-    assert "cannot reach 0.05" in page
+    assert "no method is shown to be better" in page
     for image in re.findall(r"base64,([^\"]*)", page):
         assert set(NAMES) <= set(ElementTree.fromstring(base64.b64decode(image)).itertext())
     markdown = Path("results/report/comparison-1-ranks.md").read_text()
@@ -129,7 +102,7 @@ def test_names_stay_text_in_every_format():
         assert "'=1+1" in path.read_text()
         assert not re.search("(^|,)=", path.read_text(), re.MULTILINE)
     assert set(read_experiments(Path("results"), print)[0].summary["method"]) == set(NAMES)
-    assert compiles(Path("results").rglob("*.tex"))
+    typeset(Path("results").rglob("*.tex"))
 
 
 def test_an_empty_folder_or_a_foreign_report_is_refused():

@@ -1,6 +1,7 @@
 """What a run writes, what it reuses, and what it leaves alone."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from ssl_mcs.experiment import versions
 from ssl_mcs.experiment.config import read_config
 from ssl_mcs.experiment.plan import make_plan
 from ssl_mcs.experiment.records import read_record
+from ssl_mcs.experiment.results import read_experiments
 from ssl_mcs.experiment.scoring import measure
 from ssl_mcs.experiment.tasks import derive_seed, run_task
 from ssl_mcs.methods.base import SemiSupervisedEnsemble
@@ -45,6 +47,16 @@ def run(executor, monkeypatch):
         return executor.n_tasks
 
     return run
+
+
+def fill_disk_after(n_writes, monkeypatch):
+    room = iter(range(n_writes))
+
+    def fill_up(_):
+        if next(room, None) is None:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", fill_up)
 
 
 def summary():
@@ -189,10 +201,67 @@ def test_a_failing_task_is_named_and_neither_stored_nor_summarised(run):
     failing = CONFIG + "  bad: {supervised: tests.faulty.Raising}\n"
     assert run(failing, status=1) == 6
     assert "iris, bad, 10 labelled, repeat 2: RuntimeError: out of luck" in run.said.stderr
+    assert re.search(r"out of luck \(\S*faulty.py:\d+, in fit\)", run.said.stderr)
+    assert "failures.log" in run.said.stderr
+    assert 'raise RuntimeError("out of luck")' in Path("results/a/failures.log").read_text()
     assert "INCOMPLETE" in run.said.stdout
     assert set(summary()["method"]) == {"co-training"}
     assert "incomplete" in cli("report").stdout
     assert run(failing, status=1) == 3
+    run()
+    assert not Path("results/a/failures.log").exists()
+
+
+def outputs():
+    return {
+        path.name: path.read_bytes() for path in Path("results/a").glob("*.*") if path.is_file()
+    }
+
+
+def test_a_rerun_that_fails_leaves_the_earlier_outputs(run):
+    run()
+    earlier = outputs()
+    run(CONFIG.replace("tree", "tests.faulty.Raising"), status=1)
+    assert "The earlier, complete results are kept" in run.said.stderr
+    assert earlier.items() <= outputs().items()
+
+
+@pytest.mark.parametrize("n_writes", [0, 3, 6, 10, 12])
+def test_a_full_disk_leaves_the_earlier_outputs(run, monkeypatch, n_writes):
+    run()
+    earlier = outputs()
+    fill_disk_after(n_writes, monkeypatch)
+    run(CONFIG, "--seed", 1, status=1)
+    assert outputs() == earlier
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("repeats: 3", "repeats: 3\nseed: 1", "seed 0 becomes 1"),
+        ("alpha: 4", "alpha: 5", "the settings of co-training have changed"),
+        ("co-training", "self-training", "method co-training is dropped"),
+        ("test: 0.3", "folds: 2", "the split has changed"),
+        ("iris.csv}", "iris.csv, ignore: [sepal_length]}", "the data of iris have changed"),
+    ],
+)
+def test_a_run_says_what_it_replaces(run, old, new, message):
+    for _ in range(2):
+        run()
+        assert "replaces" not in run.said.stderr
+    run(CONFIG.replace(old, new))
+    assert re.search(f"replaces the results in results/a: .*{message}", run.said.stderr)
+
+
+@pytest.mark.parametrize("dataset", ["bcw", "{file: other/iris.csv}"])
+def test_other_data_under_the_same_name_are_refused(run, dataset):
+    run()
+    earlier = outputs()
+    Path("other").mkdir()
+    shutil.copy(ROOT / "data" / "bcw.csv", "other/iris.csv")
+    assert run(CONFIG.replace("{file: iris.csv}", dataset), status=2) == 0
+    assert "holds results for other data (iris)" in run.said.stderr
+    assert outputs() == earlier
 
 
 def test_a_run_in_which_everything_fails_still_ends_cleanly(executor):
@@ -207,14 +276,8 @@ def test_a_run_in_which_everything_fails_still_ends_cleanly(executor):
 @pytest.mark.parametrize("n_writes", [0, 2, 3, 6, 10])
 def test_after_a_full_disk_the_next_run_completes(run, monkeypatch, n_writes):
     run(CONFIG, "--out", "undisturbed")
-    room = iter(range(n_writes))
-
-    def fill_up(_):
-        if next(room, None) is None:
-            raise OSError(28, "No space left on device")
-
     with monkeypatch.context() as patch:
-        patch.setattr("os.fsync", fill_up)
+        fill_disk_after(n_writes, patch)
         run(status=1)
     assert "No space left on device" in run.said.stderr
     assert not Path("results/a/manifest.json").exists()
@@ -242,6 +305,11 @@ def test_stored_format_1_still_opens(executor):
     errors = read_record(record.parent, record.stem)["scores"]["mean"]["error"]
     assert errors[-1] == pytest.approx(pd.read_csv("results/old/summary.csv")["end"][0], abs=1e-4)
     assert f"lowest final error is {errors[-1]:.2f}%" in cli("report").stdout
+    assert Path("results/report.html").read_text().count("<td>n/a</td>") == 2
+    (old,) = read_experiments(Path("results"), print)
+    stored = pd.read_csv("results/old/summary.csv")
+    pd.testing.assert_frame_equal(old.summary[stored.columns], stored, check_dtype=False)
+    assert old.summary[["transductive_error", "kappa"]].isna().all(axis=None)
 
 
 def test_a_fixed_split_holds_under_a_data_sets_own_settings_and_counts_every_method(run):

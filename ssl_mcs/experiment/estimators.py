@@ -57,7 +57,7 @@ def make_spec(path: str, params: dict[str, Any], *, is_method: bool = False) -> 
     for name, value in params.items():
         if name not in valid and (not is_open or get_close_matches(name, valid, cutoff=0.85)):
             raise InputError(unknown("parameter", name, valid))
-        if name == "estimators" and isinstance(value, list):
+        if name in _TAKES_LEARNER and isinstance(value, list):
             limits.enforce(len(value), limits.MEMBERS, "members")
             params[name] = [learner_spec(member) for member in value]
         elif name in _TAKES_LEARNER and value is not None:
@@ -73,7 +73,7 @@ def parameters_of(path: str) -> dict[str, Any]:
     if not isinstance(found, type):
         return dict(found.get_params())
     parameters: dict[str, Any] = {}
-    for base in found.__mro__:
+    for base in (base for base in found.__mro__[:-1] if "__init__" in vars(base)):
         for name, parameter in inspect.signature(base).parameters.items():
             if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
                 parameters.setdefault(name, parameter.default)
@@ -97,7 +97,7 @@ def build(spec: Spec, classes: Sequence[str]) -> Any:
 
     found, params = _load(spec["class"]), dict(spec["params"])
     for name, value in params.items():
-        if name == "estimators" and isinstance(value, list):
+        if name in _TAKES_LEARNER and isinstance(value, list):
             members = [build(member, classes) for member in value]
             is_method = issubclass(classifier_class(spec["class"]), SemiSupervisedEnsemble)
             # scikit-learn's ensembles want names.
@@ -187,7 +187,7 @@ def _import(path: str) -> Any:
 
 
 def _takes_any_keyword(found: type) -> bool:
-    return inspect.getfullargspec(found).varkw is not None
+    return any(p.kind == p.VAR_KEYWORD for p in inspect.signature(found).parameters.values())
 
 
 def _coded_weights(params: dict[str, Any], classes: Sequence[str]) -> dict[str, Any]:

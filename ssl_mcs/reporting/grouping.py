@@ -15,6 +15,7 @@ from ssl_mcs.errors import listing
 from ssl_mcs.experiment.results import KEYS, Experiment
 from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.notation import count
+from ssl_mcs.reporting.replication.papers import load_paper
 
 _NAME = ("method", "ensemble", "rule")
 
@@ -40,7 +41,9 @@ def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
     cells = pd.DataFrame(rows)
     cells["setting"] = cells.groupby(["data", "splits", "labelled"], sort=False).ngroup()
     cells["share"] = cells.groupby("setting")["share"].transform("first")
-    remarks = _name_datasets(cells) + _drop_copies(cells) + _name_methods(cells)
+    remarks = _name_datasets(cells) + _mark_copies(cells)
+    cells = cells[~cells["is_copy"]].copy()
+    remarks += _name_methods(cells)
     groups = [
         Group(share, chosen, [*_left_out(chosen, at_share), *_merged(chosen)])
         for share, at_share in cells.sort_values("labelled_share", kind="stable").groupby(
@@ -48,10 +51,10 @@ def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
         )
         for chosen in _complete_blocks(at_share.sort_index())
         # A paper's own tables compare the methods on each data set, and two prove no more.
-        if chosen["data"].nunique() > 2 or not chosen["has_paper"].all()
+        if chosen["data"].nunique() > 2 or not chosen["is_published"].all()
     ]
     alone = cells.drop(index={place for found in groups for place in found.cells.index})
-    alone = alone[~alone["has_paper"]] if cells["name"].nunique() > 1 else alone[:0]
+    alone = alone[~alone["is_published"]] if cells["name"].nunique() > 1 else alone[:0]
     remarks += [
         f"In no comparison: {name} of {experiment}, on {listing(own['dataset'].unique())}. No "
         f"other method ran on the same data with {listing(own['share'].unique())} and the same "
@@ -63,6 +66,7 @@ def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
 
 def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
     manifest = experiment.manifest
+    published = set(load_paper(experiment.paper).cells["method"]) if experiment.paper else set()
     ends = experiment.runs.groupby(KEYS)["end"].agg(tuple).to_dict()
     for cell in with_intervals(experiment).to_dict("records"):
         facts, name = manifest["datasets"][cell["dataset"]], label(cell[k] for k in _NAME)
@@ -71,7 +75,7 @@ def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
         tested = f"{facts['folds']} folds" if facts["folds"] > 1 else f"{facts['test']:,} test rows"
         yield cell | {
             "experiment": experiment.title,
-            "has_paper": experiment.paper is not None,
+            "is_published": cell["method"] in published,
             "data": facts["sha256"],
             "splits": (
                 f"seed {manifest['seed']}, {count(cell['repeats'], 'repeat')}, {tested}"
@@ -112,14 +116,14 @@ def _name_datasets(cells: pd.DataFrame) -> list[str]:
     ]
 
 
-def _drop_copies(cells: pd.DataFrame) -> list[str]:
+def _mark_copies(cells: pd.DataFrame) -> list[str]:
     same = cells.groupby(["setting", "name", "settings", "ends", "end"], dropna=False, sort=False)
     cells["is_control"], original = (
         same["is_control"].transform("any"),
         same["experiment"].transform("first"),
     )
-    copies = cells.assign(original=original)[same.cumcount() > 0]
-    cells.drop(index=copies.index, inplace=True)
+    cells["is_copy"] = same.cumcount() > 0
+    copies = cells.assign(original=original)[cells["is_copy"]]
     return [
         f"{copy} repeats {count(len(own), 'cell')} of {first} exactly. Each counts once."
         for (copy, first), own in copies.groupby(["experiment", "original"], sort=False)

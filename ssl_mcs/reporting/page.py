@@ -4,7 +4,7 @@ from base64 import b64encode
 from typing import Any
 
 from ssl_mcs.files import REPORT
-from ssl_mcs.reporting.plotting import Plot
+from ssl_mcs.reporting.plotting import FORMATS, Plot
 from ssl_mcs.reporting.tables import Table
 
 Files = dict[str, bytes | str]
@@ -18,12 +18,13 @@ def add_views(
     for stem, table in tables.items():
         files |= table.files(f"{REPORT}/{prefix}-{stem}")
     for stem, plot in plots.items():
-        images = plot.render("png", "pdf", "svg")
+        images = plot.render(*FORMATS)
         files |= {f"{REPORT}/{prefix}-{stem}.{kind}": images[kind] for kind in ("png", "pdf")}
-        shown.append(embedded(plot, images))
+        shown.append(embedded(plot, images["svg"]))
     return {"tables": list(tables.values()), "plots": shown}
 
 
-def embedded(plot: Plot, images: dict[str, bytes]) -> dict[str, str]:
-    source = "data:image/svg+xml;base64," + b64encode(images["svg"]).decode()
+def embedded(plot: Plot, svg: bytes) -> dict[str, str]:
+    """Return a plot as the page shows it."""
+    source = "data:image/svg+xml;base64," + b64encode(svg).decode()
     return {"title": plot.title, "note": plot.note, "source": source}

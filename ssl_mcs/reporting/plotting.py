@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 COLUMN_INCHES, _PAGE_INCHES = 3.2, 6.6
 """Plots are drawn at the size at which a two-column article prints them."""
 
+FORMATS = ("png", "pdf", "svg")
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers; dashes keep them so in grey.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C"]
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]

@@ -13,6 +13,7 @@ from ssl_mcs.reporting import experiment_views
 from ssl_mcs.reporting.comparison import Comparison
 from ssl_mcs.reporting.grouping import group
 from ssl_mcs.reporting.page import Files, add_views, embedded
+from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.replication.sections import paper_conclusions, paper_sections
 from ssl_mcs.reporting.tables import Bold
 
@@ -63,9 +64,15 @@ def _experiment(experiment: Experiment) -> dict[str, Any]:
             experiment_views.measures_table(experiment),
         ],
         "plots": [
-            embedded(p, p.render("svg")) for p in experiment_views.plots(experiment).values()
+            embedded(plot, _drawing(plot, experiment.folder / f"{stem}.svg"))
+            for stem, plot in experiment_views.plots(experiment).items()
         ],
     }
+
+
+def _drawing(plot: Plot, stored: Path) -> bytes:
+    """Return the SVG that the run drew, if it drew one."""
+    return stored.read_bytes() if stored.exists() else plot.render("svg")["svg"]
 
 
 def _conclusions(

@@ -218,6 +218,7 @@ def test_plots_of_eight_methods_are_legible_in_one_column():
             "png"
         )
         (figure,) = figures
+        figure.draw_without_rendering()
         texts = [text for text in figure.findobj(Text) if text.get_text() in methods]
         assert figure.get_figwidth() <= 3.3
         assert len(texts) >= 8

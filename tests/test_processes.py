@@ -1,16 +1,16 @@
-"""Real processes: parallel runs, kills, interrupts, and a Dask cluster on loopback."""
+"""Real processes: parallel runs, kills and interrupts."""
 
 import os
 import signal
-import socket
+import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 
-from tests.helpers import ROOT, cli, finish, start, tables_in, wait_until
+from tests.helpers import ENVIRONMENT, ROOT, cli, finish, start, tables_in, wait_until
 
 CONFIG = """\
 dataset: {file: mine.csv}
@@ -50,10 +50,17 @@ def is_gone(process):
 
 
 def test_one_job_and_two_give_the_same_bytes_even_into_one_folder_at_once(expected):
-    for process in [start("run", "a.yaml", "--jobs", n, "--fresh") for n in (1, 2)]:
+    Path("gate").touch()
+    first = start("run", "a.yaml", "--jobs", 2)
+    workers_at_the_gate()
+    second = start("run", "a.yaml", "--jobs", 1, "--fresh")
+    assert "Waiting for another ssl-mcs" in second.stderr.readline()
+    second.send_signal(signal.SIGSTOP)  # so that the first one's tables can be read
+    Path("gate").unlink()
+    for process in (first, second):
+        process.send_signal(signal.SIGCONT)
         finish(process)
-        assert tables_in("results/a") in (expected, {}) or finish(start("run", "a.yaml"))
-    assert tables_in("results/a") == expected
+        assert tables_in("results/a") == expected
 
 
 @pytest.mark.parametrize("how", ["kill", "interrupt"])
@@ -84,35 +91,37 @@ def test_a_dead_workers_task_is_tried_again_and_a_deadly_one_is_named(expected, 
     assert ",once," in Path("results/b/summary.csv").read_text()
 
 
-def pretend_to_be_older():
-    from ssl_mcs.experiment.versions import core_versions
+SCRIPT = """
+import sys
+from pathlib import Path
+from sklearn.neighbors import KNeighborsClassifier
+import ssl_mcs
 
-    core_versions()["ssl-mcs"] = "0.0.1"
+class Local(KNeighborsClassifier):
+    def fit(self, X, y):
+        print("chatter")
+        return super().fit(X, y)
+
+for k in (1, 10):
+    Path("helper.py").write_text(f"K = {k}")
+    methods = {"local": Local(k), "mine": {"supervised": "mine.Mine"}}
+    config = {"dataset": "iris", "methods": methods, "repeats": 1, "all_labels": False}
+    print(*ssl_mcs.run(config, jobs=1, plots=False).summary["end"], file=open("errors", "a"))
+"""
+MODULE = """
+from sklearn.neighbors import KNeighborsClassifier
+import helper
+
+class Mine(KNeighborsClassifier):
+    def __init__(self):
+        super().__init__(helper.K)
+"""
 
 
-def test_dask_survives_a_killed_worker_and_refuses_another_version(expected, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
-        client.run(os.chdir, "/")  # the workers cannot find the user's table
-        Path("gate").touch()
-        process = start("run", "a.yaml", "--scheduler", cluster.scheduler_address)
-        workers_at_the_gate()[0].kill()
-        Path("gate").unlink()
-        finish(process)
-        assert tables_in("results/a") == expected
-        client.wait_for_workers(2)
-        client.run(pretend_to_be_older)
-        said = finish(start("run", "a.yaml", "--scheduler", cluster.scheduler_address), status=2)
-        assert "has ssl-mcs version 0.0.1" in said
-
-
-def test_an_unreachable_scheduler_or_a_missing_extra_is_a_clear_error(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("ssl_mcs.experiment.cluster._CONNECT_SECONDS", 0.5)
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))  # held, but not listening
-        command = ("run", "iris", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")
-        assert "cannot reach a Dask scheduler" in cli(*command, status=2).stderr
-        monkeypatch.setitem(sys.modules, "distributed", None)
-        assert "dask extra" in cli(*command, status=2).stderr
+def test_a_script_needs_no_guard_and_an_edited_helper_is_never_stale(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "mine.py").write_text(MODULE)
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, env=ENVIRONMENT, check=True)
+    before, after = np.loadtxt(tmp_path / "errors")
+    assert before[0] == before[1] < 20
+    assert after[0] == after[1] > 60

@@ -54,7 +54,7 @@ class Experiment:
         return {**files, MANIFEST: manifest + "\n"}
 
 
-def to_csv(table: pd.DataFrame, decimals: int = 4) -> str:
+def to_csv(table: pd.DataFrame, decimals: int = 4, *, header: bool = True) -> str:
     """Write a table so that it is the same on every run, and its names stay text."""
     table = table.copy()
     for name, column in table.items():
@@ -62,7 +62,7 @@ def to_csv(table: pd.DataFrame, decimals: int = 4) -> str:
             table[name] = column.round(decimals) + 0.0  # which drops the sign of zero
         elif column.dtype.kind not in "iub":
             table[name] = column.map({text: defuse(str(text)) for text in column.dropna().unique()})
-    return str(table.to_csv(index=False, lineterminator="\n"))
+    return str(table.to_csv(header=header, index=False, lineterminator="\n"))
 
 
 def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:

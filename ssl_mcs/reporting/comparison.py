@@ -155,7 +155,7 @@ class Comparison:
         ends, rows = self.means("ends"), []
         others = ends.columns.drop(control)
         for cell in self.cells[self.cells["name"] == control].itertuples():
-            leads = pd.DataFrame(ends.loc[cell.dataset, others].to_dict()).sub(cell.ends, axis=0)
+            leads = pd.DataFrame(ends.loc[cell.dataset, others].to_dict()).sub([*cell.ends], axis=0)
             margins = statistics.corrected_margin(
                 leads.mean(), leads.std(), len(leads), cell.n_train, cell.n_test, cell.folds
             )

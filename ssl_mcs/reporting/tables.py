@@ -42,10 +42,12 @@ class Table:
 
     def files(self, stem: str, label: str = "") -> dict[str, bytes | str]:
         """Return the table in each format, by file name. Its LaTeX label defaults to the stem."""
-        frame = pd.DataFrame(self.rows, columns=self.header, dtype=object)
+        frame = pd.DataFrame(
+            [self.header, *self.rows], dtype=object
+        )  # a heading may be a user's name
         return {
             f"{stem}.md": self.markdown(),
-            f"{stem}.csv": to_csv(frame),
+            f"{stem}.csv": to_csv(frame, header=False),
             f"{stem}.tex": self.latex(label or PurePath(stem).name),
         }
 

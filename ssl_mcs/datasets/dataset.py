@@ -9,6 +9,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.tables.columns import Feature
+from ssl_mcs.tables.sentences import load_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Dataset:
         values = self.values
         facts: list[object] = [values.shape, self.feature_names, self.classes, self.standardise]
         facts += [(f.name, f.kind, f.levels) for f in self.features if f.kind != "numeric"]
-        facts += [self.text_model] if self.text_model else []
+        facts += [load_model(self.text_model).digest] if self.text_model else []
         digest = hashlib.sha256(json.dumps(facts).encode())
         has_levels = [bool(feature.levels) for feature in self.features]
         for array in (values, has_levels, self.codes, self.is_test):

@@ -5,10 +5,10 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.learners.outliers import tame_reach
 from ssl_mcs.tables.columns import Feature
-from ssl_mcs.tables.text_vectors import TextVectors, unit_rows
+from ssl_mcs.tables.text_vectors import TextVectors
 
 _MOST_INDICATORS, _MOST_COMPONENTS = 50, 100
 _FURTHEST = 1e30
@@ -87,14 +87,13 @@ class Vectors:
     """A text, or one of many categories, as a vector of length one."""
 
     def __init__(self, feature: Feature, width: int, model: str | None) -> None:
-        texts, counts = _by_frequency(feature)
-        self._vectors = TextVectors(texts, counts, width, model)
+        self._vectors = TextVectors(_by_frequency(feature), width, model)
         self.suffixes = [f"_{place}" for place in range(self._vectors.width)]
 
     def __call__(self, feature: Feature) -> Floats:
         used, which = np.unique(feature.positions, return_inverse=True)
         texts = np.array([*feature.levels, ""], object)[used].tolist()
-        return unit_rows(self._vectors(texts))[which]
+        return self._vectors(texts)[which]
 
 
 def fit_encoder(feature: Feature, room: int, standardise: bool, model: str | None) -> ColumnEncoder:
@@ -105,17 +104,18 @@ def fit_encoder(feature: Feature, room: int, standardise: bool, model: str | Non
         return Vectors(feature, min(room, _MOST_COMPONENTS), model)
     if feature.kind != "categorical":
         return Quantity(feature, standardise)
-    categories = _by_frequency(feature)[0]
+    categories = _by_frequency(feature)
     if len(categories) <= min(room, _MOST_INDICATORS):
         return Indicators(categories)
     return Vectors(feature, min(room, _MOST_COMPONENTS), None)
 
 
-def _by_frequency(feature: Feature) -> tuple[list[str], Ints]:
-    """Return the levels that occur, with "" for a gap, and their counts, the commonest first."""
+def _by_frequency(feature: Feature) -> list[str]:
+    """Return the levels that occur, with "" for a gap, the commonest first."""
     used, first_rows, counts = np.unique(feature.positions, return_index=True, return_counts=True)
     order = np.lexsort((first_rows, -counts))
-    return np.array([*feature.levels, ""], object)[used[order]].tolist(), counts[order]
+    levels = (*feature.levels, "")
+    return [levels[place] for place in used[order]]
 
 
 def _date_parts(feature: Feature) -> dict[str, Feature]:

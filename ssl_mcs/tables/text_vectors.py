@@ -9,51 +9,62 @@ from scipy.sparse import hstack
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
 
-from ssl_mcs.arrays import Array, Floats, Ints, blocks
+from ssl_mcs.arrays import Array, Floats, blocks
+from ssl_mcs.tables.sentences import load_model
 
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
 _MOST_TERMS, _LONGEST_TEXT, _TEXTS_PER_BLOCK = 50_000, 10_000, 2000
+_MODEL_WEIGHT = 1.5
 _WORD = re.compile(r"\w+|[^\w\s]")
 
 
 class TextVectors:
-    """The main directions of some distinct texts, which occur `counts` times each."""
+    """The main directions of the terms of some distinct texts, and of a model's embeddings."""
 
-    def __init__(self, texts: list[str], counts: Ints, width: int, model: str | None) -> None:
-        order = np.random.default_rng(0).permutation(len(texts))[:_MOST_TEXTS]
-        lengths = np.cumsum([min(len(texts[place]), _LONGEST_TEXT) for place in order])
-        texts = [texts[place] for place in order[lengths <= _MOST_CHARACTERS]]
-        self._terms = _Terms(texts)
-        self._basis = _main_directions(self._terms(texts), width)
+    def __init__(self, texts: list[str], width: int, model: str | None) -> None:
+        sample = [texts[p] for p in np.random.default_rng(0).permutation(len(texts))[:_MOST_TEXTS]]
+        lengths = np.cumsum([min(len(text), _LONGEST_TEXT) for text in sample])
+        sample = sample[: lengths.searchsorted(_MOST_CHARACTERS) + 1]
+        self._terms, self._model = _Terms(), model
+        self._basis = _main_directions(self._terms.learn(sample), width)
         self.width = self._basis.shape[1]
+        if model:
+            self._model_basis = _main_directions(load_model(model)(sample), width)
+            self.width += self._model_basis.shape[1]
 
     def __call__(self, texts: list[str]) -> Floats:
+        """Return a vector of length one for each text, or of zeros if no part of it is known."""
         vectors = np.empty((len(texts), self.width))
         for part in blocks(len(texts), _TEXTS_PER_BLOCK):
-            vectors[part] = self._terms(texts[part]) @ self._basis
+            parts = [normalize(self._terms(texts[part]) @ self._basis)]
+            if self._model:
+                embeddings = load_model(self._model)(texts[part]).astype(float)
+                parts.append(_MODEL_WEIGHT * normalize(embeddings @ self._model_basis))
+            vectors[part] = normalize(np.hstack(parts, dtype=float))
         return vectors
-
-
-def unit_rows(vectors: Array) -> Floats:
-    """Scale each row to length one. A row of zeros stays as it is."""
-    scaled: Floats = normalize(vectors, copy=False)
-    return scaled
 
 
 class _Terms:
     """TF-IDF of character 2- to 5-grams, beside that of words and pairs of words."""
 
-    def __init__(self, texts: list[str]) -> None:
+    def learn(self, texts: list[str]) -> Any:
+        """Learn the terms of these texts, and return their weights."""
         options = {"max_features": _MOST_TERMS, "dtype": np.float32}
         self._words = CountVectorizer(analyzer=_words_and_pairs, **options).fit(texts)
         self._grams = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5), **options)
         self._grams.fit({token for text in texts for token in _tokens(text)})
-        self._weights = [TfidfTransformer(sublinear_tf=True).fit(c) for c in self._count(texts)]
+        counts = self._count(texts)
+        self._weights = [TfidfTransformer(sublinear_tf=True).fit(part) for part in counts]
+        return self._weigh(counts)
 
     def __call__(self, texts: list[str]) -> Any:
-        parts = zip(self._weights, self._count(texts), strict=True)
-        return hstack([weights.transform(counts) for weights, counts in parts], format="csr")
+        return self._weigh(self._count(texts))
+
+    def _weigh(self, counts: list[Any]) -> Any:
+        parts = zip(self._weights, counts, strict=True)
+        return hstack([weights.transform(part) for weights, part in parts], format="csr")
 
     def _count(self, texts: list[str]) -> list[Any]:
         # Spelling each distinct token once is several times faster than spelling each text.
@@ -73,5 +84,8 @@ def _words_and_pairs(text: str) -> list[str]:
 
 
 def _main_directions(rows: Any, width: int) -> Array:
-    _, sizes, directions = randomized_svd(rows, min(width, *rows.shape), n_iter=3, random_state=0)
+    with threadpool_limits(1):  # so that the number of cores changes no digit
+        _, sizes, directions = randomized_svd(
+            rows, min(width, *rows.shape), n_iter=3, random_state=0
+        )
     return np.ascontiguousarray(directions[sizes > 1e-4 * sizes[0]].T)

@@ -11,7 +11,6 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.folds import stratified_sample
 from ssl_mcs.methods.auto.folds import folds_of_copies
-from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
 from ssl_mcs.methods.auto.members import Members, Shared, posteriors
 from ssl_mcs.methods.auto.metrics import main_axes, unit_spread
@@ -22,7 +21,8 @@ from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
 
 _MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS, _MOST_PLAIN_AXES = 50_000, 2**21, 600, 300
 _FOLDS, _TREES, _FOLD_TREES = 5, 150, 40
-_FOREST_PRIOR = 24.0  # until held-out rows say otherwise, the trees are the safe choice
+# Until held-out rows say otherwise, the trees are the safe choice.
+_PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
 _MOST_WEIGHING_SCORES, _ROWS_PER_JOB = 2**17, 1024
 
 
@@ -51,18 +51,18 @@ class CrossValidatedMembers(Ensemble):
         folds = folds_of_copies(shared.X, codes, _FOLDS, rng)
         n_before = np.cumsum([0, *map(len, folds)])
         self._folds = folds[: n_before.searchsorted(max_held_out or np.inf)]
-        self._copies = [Members(shared, codes, _forest(_TREES, rng))]
+        self._copies = [Members(shared, codes, _TREES, _seed(rng))]
         for fold in self._folds:
             hidden = codes.copy()
             hidden[fold] = UNLABELED
-            self._copies.append(Members(shared, hidden, _forest(_FOLD_TREES, rng)))
+            self._copies.append(Members(shared, hidden, _FOLD_TREES, _seed(rng)))
         self._plain_graph: Graph | None = None
         self._rng = rng
 
     def learn_from_labels(self) -> None:
         """Run round 0."""
         self._run(lambda copy: self._copies[copy].learn_from_labels())
-        self.importances: Floats = self._copies[0].forest.feature_importances_
+        self.importances: Floats = self._copies[0].importances
 
     def learn_from_guesses(self) -> Ints:
         """Run a later round, and return the labels of the `rows` that take part."""
@@ -75,7 +75,7 @@ class CrossValidatedMembers(Ensemble):
     def predict_proba(self, rows: Ints) -> Floats:
         return self._posteriors(self._X[rows])
 
-    def watch(self, features: Features, *, every_round: bool = True) -> Callable[[], Floats]:
+    def watch(self, features: Features) -> Callable[[], Floats]:
         X = features.numeric()
         return lambda: self._posteriors(X)
 
@@ -88,9 +88,9 @@ class CrossValidatedMembers(Ensemble):
         del self._X, self._copies, self._plain_graph, self._rng
 
     def _run(self, learn: Callable[[int], None]) -> None:
-        def learn_and_predict(copy: int) -> Array | None:
+        def learn_and_predict(copy: int) -> Array:
             learn(copy)
-            return self._copies[copy].evidence(self._folds[copy - 1]) if copy else None
+            return self._copies[copy].evidence(self._folds[copy - 1]) if copy else np.empty(0)
 
         _, *logs = map_threads(learn_and_predict, range(len(self._copies)), self.n_jobs)
         named, self.metric = self._copies[0].named, self._copies[0].metric
@@ -106,11 +106,11 @@ class CrossValidatedMembers(Ensemble):
                 part.astype(float), weights
             )
 
-    def _weigh(self, names: list[str], logs: list[Any]) -> list[Floats]:
+    def _weigh(self, names: list[str], logs: list[Array]) -> list[Floats]:
         """Return the weights that all folds give, then for each fold those that the others give."""
         if not logs:
             return [np.full(len(names), 1 / len(names))]
-        prior = np.array([_FOREST_PRIOR if name == "forest" else 1 for name in names])
+        prior = np.array([_PRIORS.get(name, 1) for name in names], float)
         numbers = np.repeat(np.arange(len(logs)), list(map(len, self._folds)))
         kept = self._rng.permutation(len(numbers))[
             : max(500, _MOST_WEIGHING_SCORES // self.n_classes)
@@ -134,8 +134,9 @@ def _share(X: Array, codes: Ints, squash: Squash, rng: np.random.Generator) -> S
     few = labeled[stratified_sample(codes[labeled], _TUNING_ROWS, rng)]
     with one_blas_thread():
         plain = unit_spread(X, main_axes(X, _MOST_PLAIN_AXES))
-        return Shared(X, squash, plain, choose_ridge(X[few] @ plain, codes[few]))
+        standard = main_axes(X, _MOST_PLAIN_AXES, squash.standard_factors(X))
+        return Shared(X, squash, plain, standard, choose_ridge(X[few] @ plain, codes[few]))
 
 
-def _forest(n_trees: int, rng: np.random.Generator) -> Forest:
-    return Forest(n_trees, int(rng.integers(2**31)))
+def _seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, compiled, normalize
+from ssl_mcs.learners.base import Learner, normalize
+from ssl_mcs.learners.compilation import compiled
 from ssl_mcs.learners.parameters import Count, Seed, generator
 from ssl_mcs.learners.tree import single
 
-_MOST_LEAVES = 20_000
+_MOST_LEAVES, _MOST_TRIES = 20_000, 100
 _ROWS_PER_BLOCK = 512
 
 
@@ -16,25 +17,30 @@ class Forest(Learner):
 
     scikit-learn's take several times as long on a few hundred rows, and store a score for every
     class in every node. Here a leaf lists only the classes that it holds.
+
+    A `greedy` tree tries more features and thresholds, so it finds the few that decide the class.
+    `gains_` has each feature's decrease in impurity, and `sure_gains_` the part beyond chance.
     """
 
-    def __init__(self, n_trees: Count = 100, random_state: Seed = None) -> None:
+    def __init__(
+        self, n_trees: Count = 100, greedy: bool = False, random_state: Seed = None
+    ) -> None:
         self.n_trees = n_trees
+        self.greedy = greedy
         self.random_state = random_state
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         rows, width = np.repeat(np.arange(len(X)), counts), X.shape[1]
+        n_tries, n_cuts, leaf_size = int(1.5 * width**0.5), 1, 1
+        if self.greedy:
+            n_tries, n_cuts, leaf_size = min((width + 1) // 2, _MOST_TRIES), 4, 4
+        settings = n_tries, n_cuts, leaf_size + len(rows) // _MOST_LEAVES
         columns, rng = np.ascontiguousarray(single(X).T), generator(self.random_state)
-        settings = int(1.5 * width**0.5), 1 + len(rows) // _MOST_LEAVES
-        gains = np.zeros((self.n_trees, width))
-        trees = [_grow(columns, codes, rows, *settings, rng, gain) for gain in gains]
+        self.gains_, self.sure_gains_ = gains = np.zeros((2, width))
+        trees = [_grow(columns, codes, rows, *settings, rng, gains) for _ in range(self.n_trees)]
         self.n_classes_ = int(codes.max()) + 1
         self.trees_ = tuple(map(np.concatenate, zip(*trees, strict=True)))
         self.starts_ = np.cumsum([(0, 0)] + [(len(t[0]), len(t[-1])) for t in trees], axis=0)
-        total = gains.sum()
-        self.feature_importances_ = (
-            gains.sum(axis=0) / total if total else np.full(width, 1 / width)
-        )
 
     def posterior(self, X: Floats) -> Floats:
         proba = np.zeros((len(X), self.n_classes_))
@@ -48,6 +54,7 @@ def _grow(
     codes: Ints,
     rows: Ints,
     n_tries: int,
+    n_cuts: int,
     leaf_size: int,
     rng: np.random.Generator,
     gains: Floats,
@@ -91,20 +98,21 @@ def _grow(
                 order[n_seen - 1], order[n_constant] = order[n_constant], feature
                 n_constant += 1
                 continue
-            threshold = np.float32(low + rng.random() * (high - low))
-            threshold = threshold if threshold < high else low
-            for place in range(n_rows):
-                lefts[labels[place]] += values[place] <= threshold
-            n_left = left_squares = right_squares = 0
-            for place in range(n_classes):
-                code = present[place]
-                n_left += lefts[code]
-                left_squares += lefts[code] ** 2
-                right_squares += (totals[code] - lefts[code]) ** 2
-                lefts[code] = 0
-            purity = left_squares / n_left + right_squares / (n_rows - n_left)
-            if purity > best_purity:
-                best, best_purity, best_threshold = feature, purity, threshold
+            for _ in range(min(n_cuts, n_rows // 2)):
+                threshold = np.float32(low + rng.random() * (high - low))
+                threshold = threshold if threshold < high else low
+                for place in range(n_rows):
+                    lefts[labels[place]] += values[place] <= threshold
+                n_left = left_squares = right_squares = 0
+                for place in range(n_classes):
+                    code = present[place]
+                    n_left += lefts[code]
+                    left_squares += lefts[code] ** 2
+                    right_squares += (totals[code] - lefts[code]) ** 2
+                    lefts[code] = 0
+                purity = left_squares / n_left + right_squares / (n_rows - n_left)
+                if purity > best_purity:
+                    best, best_purity, best_threshold = feature, purity, threshold
         squares = 0
         for place in range(n_classes):
             squares += totals[present[place]] ** 2
@@ -114,7 +122,12 @@ def _grow(
             features[node], children[node] = -n_classes, n_listed
             n_listed += n_classes
             continue
-        gains[best] += max(best_purity - squares / n_rows, 0.0)
+        gain = max(best_purity - squares / n_rows, 0.0)
+        # On noise a gain is the impurity times a mean of χ² terms, and this bounds the best of them.
+        luck = np.log(len(columns) * n_cuts + 1) / (n_classes - 1)
+        chance = (1 - squares / n_rows**2) * (1 + 2 * luck**0.5 + 2 * luck)
+        gains[0, best] += gain
+        gains[1, best] += max(gain - chance, 0.0)
         n_left = 0
         for place in range(n_rows):
             row = own[place]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.learners.base import Learner
+from ssl_mcs.learners.base import Learner, normalize
 from ssl_mcs.methods.auto.discriminant import ShrunkenDiscriminant
 from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.kernel_ridge import MOST_CENTERS, KernelRidge
@@ -16,6 +16,7 @@ from ssl_mcs.methods.auto.weighting import evidence, weighted_product
 
 _GUESS_WEIGHT = 0.1
 _MOST_AXES = 128
+_G = 0
 
 
 class Shared(NamedTuple):
@@ -24,14 +25,15 @@ class Shared(NamedTuple):
     X: Array
     squash: Squash
     plain_metric: Array
+    standard_axes: Array
     ridge: float
 
 
 class Members:
     """The members that learn from one set of labels: all that are given, or all but a fold's."""
 
-    def __init__(self, shared: Shared, codes: Ints, forest: Forest) -> None:
-        self.shared, self.forest, self._codes = shared, forest, codes
+    def __init__(self, shared: Shared, codes: Ints, n_trees: int, seed: int) -> None:
+        self.shared, self._codes, self._n_trees, self._seed = shared, codes, n_trees, seed
         self._is_labeled = codes != UNLABELED
         self.named: dict[str, Learner] = {}
         self._blank_evidence: dict[str, Array] = {}
@@ -40,11 +42,18 @@ class Members:
     def learn_from_labels(self) -> None:
         """Fit the supervised members."""
         X, codes = self._labeled()
-        self._fit("forest", self.forest, X, codes)
+        forest = Forest(self._n_trees, random_state=self._seed)
+        greedy = Forest(self._n_trees // 3, greedy=True, random_state=self._seed + 1)
+        self._fit("forest", forest, X, codes)
+        self._fit("greedy_forest", greedy, X, codes)
+        self.importances = _shares(greedy.sure_gains_ + 0.01 * greedy.gains_)
+        self._fit("plain_linear", ShrunkenDiscriminant(self.shared.standard_axes), X, codes)
         self._fit("linear", ShrunkenDiscriminant(self.shared.plain_metric), X, codes)
         self._fit("plain_kernel", self._kernel(self.shared.plain_metric), X, codes)
         # The learned metric starts from the columns that the trees found useful.
-        relevance = self.shared.squash.relevance(self.forest.feature_importances_)
+        relevance = self.shared.squash.relevance(
+            _shares(forest.gains_) * (1 - _G) + _G * _shares(greedy.gains_)
+        )
         self._axes = main_axes(self.shared.X, _MOST_AXES, relevance)
         self.metric = learn_metric(X, codes, self._axes)
         self._fit("kernel", self._kernel(self.metric), X, codes)
@@ -94,12 +103,16 @@ class Members:
         return self.shared.X[self._is_labeled], self._codes[self._is_labeled]
 
     def _kernel(self, metric: Array) -> KernelRidge:
-        return KernelRidge(metric, self.shared.ridge, self.forest.random_state)
+        return KernelRidge(metric, self.shared.ridge, self._seed)
 
     def _fit(self, name: str, member: Learner, X: Array, codes: Ints) -> None:
         member.learn(X, codes, np.ones(len(X), np.intp))
         self.named[name] = member
         self._blank_evidence.pop(name, None)
+
+
+def _shares(gains: Floats) -> Floats:
+    return normalize(gains + 1e-12)
 
 
 def posteriors(members: list[Learner], X: Floats) -> Floats:

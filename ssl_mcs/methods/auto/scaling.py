@@ -10,6 +10,8 @@ _FURTHEST = 100.0
 _CELLS_PER_BLOCK = 2**20
 _VECTOR_SPAN = 1.0
 _SHARE = 1.0
+_BINARY_SPAN = 1.0
+_VECTOR_SPREAD = 0.15
 
 
 class Squash:
@@ -23,6 +25,8 @@ class Squash:
         self._center, self._reach, self._width, self._span, is_binary = facts.T.copy()
         probes = X[rows[:: 1 + len(rows) // _PROBES]]
         self.vectors = find_vectors(probes, is_binary > 0)
+        self._is_binary = is_binary > 0
+        self._span[self._is_binary] *= _BINARY_SPAN
         for vector in self.vectors:
             # So far out, the arcsinh is a straight line.
             self._reach[vector], self._width[vector] = np.inf, 1e4
@@ -41,6 +45,15 @@ class Squash:
         for part in blocks(len(rows), _CELLS_PER_BLOCK // X.shape[1]):
             squashed[part] = self(X[rows[part]])
         return squashed
+
+    def standard_factors(self, X: Array) -> Array:
+        """Return the factors that standardise squashed rows, but for indicators and vectors."""
+        spreads = np.where(
+            self._is_binary, 0.5 / _BINARY_SPAN, X[:: 1 + len(X) // 4000].std(axis=0)
+        )
+        for vector in self.vectors:
+            spreads[vector] = _VECTOR_SPREAD / _VECTOR_SPAN
+        return (1 / np.maximum(spreads, 0.01)).astype(np.float32)
 
     def relevance(self, importances: Floats) -> Array:
         """Turn the trees' importances into factors: near zero for noise, and alike for the rest."""
@@ -65,10 +78,10 @@ def find_vectors(X: Floats, is_binary: Array) -> list[slice]:
 
 
 def _describe(column: Floats) -> tuple[float, float, float, float, bool]:
-    """Return a column's centre, reach, width and span, and whether it holds only 0 and 1."""
+    """Return a column's centre, reach, width and span, and whether it holds two values at most."""
     center = float(np.sort(column)[(len(column) - 1) // 2 : len(column) // 2 + 1].mean())
     offsets = np.sort(np.abs(column - center))
-    is_binary = bool(((column == 0) | (column == 1)).all())
+    is_binary = bool(((column == column.min()) | (column == column.max())).all())
     if not offsets[-1]:
         return center, 0, 1, 1, is_binary
     offsets = offsets[offsets.searchsorted(0, "right") :]

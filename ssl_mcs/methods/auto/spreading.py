@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, compiled, normalize
+from ssl_mcs.learners.base import Learner, normalize
+from ssl_mcs.learners.compilation import compiled
 from ssl_mcs.methods.auto.metrics import main_axes
 from ssl_mcs.methods.auto.neighbors import CellIndex
 

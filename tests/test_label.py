@@ -11,7 +11,7 @@ import pyarrow.parquet
 import pytest
 
 from ssl_mcs import registry
-from ssl_mcs.labelling.assessment import Assessment
+from ssl_mcs.labelling.assessment import Effect
 from tests.helpers import blobs, cli
 
 pytestmark = pytest.mark.usefixtures("executor")
@@ -42,7 +42,7 @@ def test_blanks_are_filled_and_every_other_cell_comes_back(frame):
     before = Path("in.csv").read_bytes()
     said = label().stdout
     given, written = rows_of("in.csv"), rows_of("out.csv")
-    assert written[0] == [*given[0], "confidence", "label_source"]
+    assert written[0] == [*given[0], "confidence", "label_source", "suggestion", "review"]
     for old, new, truth in zip(given[1:], written[1:], TRUTH, strict=True):
         assert new[:7] == old[:7]
         assert new[7] == {"=1+1": "'=1+1"}.get(old[7], old[7])
@@ -50,10 +50,12 @@ def test_blanks_are_filled_and_every_other_cell_comes_back(frame):
         assert 1 / 3 < float(new[9]) <= 1
         assert new[10] == ("given" if old[8] else "predicted")
     assert Path("in.csv").read_bytes() == before
-    assert "Left out (identifier or free text): id" in said
+    assert "Left out (identifier): id" in said
     assert "Used as categorical: note" in said
     assert re.search(r"Expected accuracy: [\d.]+% \(95% interval", said)
     assert "inconclusive" in said
+    assert "Guarded 15 cells" in said
+    assert "Read as" not in said
 
 
 @pytest.mark.parametrize("method", sorted(set(registry.METHODS) - {"auto"}))
@@ -115,7 +117,8 @@ def test_mistakes_get_a_message_and_write_nothing(frame):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for arguments, cause in [
         (("in.csv", "link.csv"), "never overwritten"),
-        (("full.csv", "out.csv"), "no blank rows"),
+        (("in.csv", "out.csv", "--precision", 95), "such as 0.95"),
+        (("in.csv", "full.csv", "--learn-from", "full.csv", "--force"), "never overwritten"),
         (("in.csv", "full.csv"), "--force"),
         (("gone.csv", "out.csv"), "no such file"),
         (("in.csv", "gone/out.csv"), "folder that exists"),
@@ -156,10 +159,7 @@ def test_a_table_sorted_by_class_does_not_leak_through_its_row_number():
     [(9, 1, "helped"), (1, 9, "hurt"), (5, 1, "inconclusive"), (0, 0, "inconclusive")],
 )
 def test_verdict_is_mcnemars(mended, spoilt, verdict):
-    start, end = (
-        np.repeat(a, [mended, spoilt, 30]) for a in ([False, True, True], [True, False, True])
-    )
-    assert Assessment(start, end).verdict == verdict
+    assert Effect(mended, spoilt).verdict == verdict
 
 
 def test_init_writes_a_config_that_runs_and_never_scores_blank_rows(frame):
@@ -173,3 +173,54 @@ def test_init_writes_a_config_that_runs_and_never_scores_blank_rows(frame):
     assert {"auto", "extra-trees"} < set(summary["method"])
     assert '"train": 55,\n   "test": 5' in Path("results/mine/manifest.json").read_text()
     assert "lowest final error" in cli("report").stdout
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_an_output_goes_round_again_with_its_answers_and_corrections(frame, suffix):
+    label("in.csv", f"first.{suffix}", "--ask", 8)
+    read = {"csv": pd.read_csv, "xlsx": pd.read_excel, "parquet": pd.read_parquet}[suffix]
+    first = read(f"first.{suffix}")
+    kind = pd.to_numeric(first["kind"])
+    assert first["label_source"][kind.isna()].value_counts().to_dict() == {"asked": 6, "audit": 2}
+    corrected = first.index[first["label_source"] == "predicted"][0]
+    answers = kind.fillna(pd.Series(TRUTH + 3)).mask(first.index == corrected, (kind - 2) % 3 + 3)
+    save = "to_excel" if suffix == "xlsx" else f"to_{suffix}"
+    getattr(first.assign(kind=answers), save)(f"first.{suffix}", index=False)
+    said = label(f"first.{suffix}", f"second.{suffix}").stdout
+    second = read(f"second.{suffix}")
+    assert list(second.columns) == list(first.columns)
+    is_given = (first["label_source"] != "predicted") | (first.index == corrected)
+    assert ((second["label_source"] == "given") == is_given).all()
+    assert (second["kind"] == answers)[is_given].all()
+    assert second["review"][corrected] == "doubtful"
+    assert "by 2 audit rows" in said
+    assert "by 2 audit rows" in label(f"second.{suffix}", f"third.{suffix}").stdout
+
+
+def test_a_file_without_a_header_goes_round_again(frame):
+    frame.drop(columns="note").to_csv("in.data", index=False, header=False)
+    for source, output in (("in.data", "first.data"), ("first.data", "second.data")):
+        cli("label", source, "--target", 8, "--no-header", "-o", output)
+    assert Path("first.data").read_text() == Path("second.data").read_text()
+    assert [row[7] for row in rows_of("first.data")] == list(map(str, TRUTH + 3))
+
+
+def test_next_months_file_needs_no_label_and_no_target_column(frame):
+    later = frame.drop(columns="kind").iloc[30:, ::-1]
+    later.to_csv("later.csv", index=False, sep=";", decimal=",")
+    Path("in.csv").chmod(0o600)
+    label("later.csv", "out.csv", "--learn-from", "in.csv")
+    written = pd.read_csv("out.csv", sep=";")
+    assert list(written.columns[:9]) == [*later.columns, "kind"]
+    assert written["kind"].tolist() == list(TRUTH[30:] + 3)
+    assert Path("out.csv").stat().st_mode & 0o077 == 0
+    later.drop(columns="x1").to_csv("later.csv", index=False)
+    refusal = label("later.csv", "new.csv", "--learn-from", "in.csv", status=2).stderr
+    assert "later.csv: unknown column 'x1'" in refusal
+
+
+def test_init_takes_an_outputs_predictions_as_blank(frame):
+    label()
+    said = cli("init", "out.csv", "--target", "kind", "-o", "mine.yaml").stdout
+    assert "Took 42 earlier predictions as blank" in said
+    assert "(added by an earlier run): confidence, label_source, suggestion, review" in said

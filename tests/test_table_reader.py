@@ -14,7 +14,7 @@ from ssl_mcs import limits
 from ssl_mcs.datasets.loading import load_file
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.options import Source
-from ssl_mcs.tables.table import frame_table, read_table
+from ssl_mcs.tables.table import read_table
 
 CLEAN = """\
 size,città,paid,day,class
@@ -302,7 +302,7 @@ def test_an_index_is_not_a_feature(read):
     frame = pd.DataFrame({"x": [0.5, 0.7], "class": ["a", "b"]}, index=[9, 4])
     for stored in (frame, frame.rename_axis("tree")):
         assert list(read(stored.to_parquet(), "t.parquet")[1]) == ["x", "class"]
-    assert list(frame_table(frame, Source()).columns) == ["x", "class"]
+    assert list(read_table(frame, Source()).columns) == ["x", "class"]
 
 
 def test_ascii_is_utf_8_whatever_its_first_word(read):

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ssl_mcs.cli.base import main, notify
 from ssl_mcs.errors import InputError, unknown
-
-if TYPE_CHECKING:
-    from ssl_mcs.tables.options import Source
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _TABLE_OPTIONS = [
@@ -56,16 +53,16 @@ def _reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _source(columns: tuple[str, ...], **options: Any) -> "Source":
+def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     from typing import get_args
 
-    from ssl_mcs.tables.options import Kind, Source
+    from ssl_mcs.tables.options import Kind
 
     kinds = {name: kind for name, _, kind in (entry.rpartition("=") for entry in columns)}
     for kind in kinds.values():
         if kind not in get_args(Kind):
             raise InputError(f"--column takes NAME=KIND: {unknown('kind', kind, get_args(Kind))}")
-    return Source.model_validate({"columns": kinds, **options})
+    return kinds
 
 
 @main.command()
@@ -73,22 +70,57 @@ def _source(columns: tuple[str, ...], **options: Any) -> "Source":
 @click.option("--method", default="auto", show_default=True, help="A method from `ssl-mcs list`.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 @click.option("--force", is_flag=True, help="Replace the output if it exists.")
-def label(table: Path, output: Path, method: str, seed: int, force: bool, **options: Any) -> None:
-    """Fill the blank labels of a CSV, TSV, xlsx or Parquet TABLE."""
-    from ssl_mcs.labelling.account import describe
-    from ssl_mcs.labelling.labeller import label_table
+@click.option(
+    "--ask",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Leave N rows blank for you to fill: those that teach the most, and a random audit.",
+)
+@click.option(
+    "--precision",
+    type=float,
+    metavar="P",
+    help="Fill only rows that are sure enough for a share P, such as 0.95, to be right.",
+)
+@click.option(
+    "--learn-from", type=_FILE, metavar="TABLE", help="Use an earlier table's labels too."
+)
+def label(
+    table: Path,
+    output: Path,
+    force: bool,
+    learn_from: Path | None,
+    columns: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Fill the blank labels of a TABLE: CSV or other text, ARFF, xlsx or Parquet.
 
-    click.echo(
-        "\n".join(describe(label_table(table, _source(**options), output, method, seed, force)))
-    )
+    TABLE may be an earlier output, in which you have filled or corrected labels.
+    """
+    from ssl_mcs.tables.writing import check_destination
+
+    kinds = _kinds(columns)
+    check_destination(output, [table, learn_from], force=force)
+
+    from ssl_mcs.labelling import labeller  # slow to import, so after the quick refusals
+
+    result = labeller.label(table, learn_from=learn_from, columns=kinds, **options)
+    n_guarded = result.write(output, force=force)
+    click.echo(result)
+    if n_guarded:
+        cells = f"{n_guarded:,} cell{'s' * (n_guarded > 1)}"
+        click.echo(f"Guarded {cells} that a spreadsheet could run, with a leading apostrophe.")
     notify(f"Wrote {output}")
 
 
 @main.command()
 @_reads_a_table
-def init(table: Path, output: Path, **options: Any) -> None:
+def init(table: Path, output: Path, columns: tuple[str, ...], **options: Any) -> None:
     """Write a commented config that compares methods on TABLE."""
     from ssl_mcs.labelling.starter import write_starter
+    from ssl_mcs.tables.options import Source
 
-    click.echo("\n".join(write_starter(table, _source(**options), output)))
+    source = Source.model_validate({"columns": _kinds(columns), **options})
+    click.echo("\n".join(write_starter(table, source, output)))
     notify(f"Wrote {output}. Next: ssl-mcs run {output}")

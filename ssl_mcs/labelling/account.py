@@ -4,19 +4,39 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.errors import listing
+from ssl_mcs.tables import earlier
 from ssl_mcs.tables.columns import Feature
+from ssl_mcs.tables.table import Table
 
 if TYPE_CHECKING:  # these load scikit-learn, which `init` does not need
-    from ssl_mcs.labelling.assessment import Assessment
-    from ssl_mcs.labelling.labeller import Labelling
+    from ssl_mcs.labelling.result import Labelling
+    from ssl_mcs.labelling.sources import Rows
 
 _VERDICTS = {
     "helped": "The unlabelled rows helped",
     "hurt": "The unlabelled rows hurt",
     "inconclusive": "The effect of the unlabelled rows is inconclusive",
 }
+_MOST_CLASSES, _MOST_COLUMNS = 40, 5
+
+
+def describe_table(table: Table) -> list[str]:
+    """Say what in a table was not taken for data, and how its text was decoded if in doubt."""
+    lines = []
+    if not table.grid.encoding.lower().startswith(("utf", "ascii")):
+        lines.append(f"Read as {table.grid.encoding}. If accents look wrong, give --encoding.")
+    for why in dict.fromkeys(table.passed_over.values()):
+        numbers = [line + 1 for line, reason in table.passed_over.items() if reason == why]
+        lines.append(f"Passed over ({why}): row{'s' * (len(numbers) > 1)} {listing(numbers)}")
+    for why in dict.fromkeys(table.set_aside.values()):
+        names = (name for name, reason in table.set_aside.items() if reason == why)
+        lines.append(f"Left out ({why}): {listing(names)}")
+    if table.earlier and (n_predicted := int(table.earlier.is_predicted.sum())):
+        lines.append(f"Took {_count(n_predicted, 'earlier prediction')} as blank again.")
+        if earlier.SUGGESTION not in table.earlier.names:
+            lines[-1] += f" To keep a corrected one, change its {earlier.SOURCE} to given."
+    return lines
 
 
 def describe_columns(features: list[Feature]) -> list[str]:
@@ -32,41 +52,118 @@ def describe_columns(features: list[Feature]) -> list[str]:
     return lines
 
 
-def describe(labelling: "Labelling") -> list[str]:
-    """Give the counts, the columns and the expected accuracy."""
-    dataset, table, features = labelling.loaded
-    given = np.bincount(dataset.codes[dataset.codes != UNLABELED])
-    predicted = np.bincount(labelling.predicted, minlength=len(given))
-    counts = (
-        f"{name} {g:,} + {p:,}"
-        for name, g, p in zip(dataset.classes, given, predicted, strict=True)
-    )
-    return [
-        f"Filled {predicted.sum():,} blank labels from {given.sum():,} given, and added the "
-        f"columns {listing(labelling.added_columns)}.",
-        f"Classes (given + predicted): {listing(counts)}",
-        *_describe_encoding(table.grid.encoding),
-        *describe_columns(features),
-        *_describe_accuracy(labelling.assessment),
+def describe(result: "Labelling", rows: "Rows", added: list[str], precision: float | None) -> str:
+    """Give the counts, the columns, the expected accuracy and the rows to look at."""
+    *others, table = rows.tables
+    leading = result.importances[result.importances >= 0.005][:_MOST_COLUMNS]
+    mattered = listing(f"{name} {share:.0%}" for name, share in leading.items())
+    mended, spoilt = result.effect
+    paragraphs = [
+        [
+            *_describe_counts(result, added, precision),
+            *(f"{t.path or 'learn_from'}: {line}" for t in others for line in describe_table(t)),
+            *describe_table(table),
+            *describe_columns(rows.features),
+            *[f"Mattered most: {mattered}"] * (len(result.importances) > 1 and len(leading) > 0),
+        ],
+        _describe_classes(result),
+        [
+            *_describe_accuracy(result),
+            *[
+                f"{_VERDICTS[result.effect.verdict]}: they put {_count(mended, 'held-out row')} "
+                f"right and {spoilt:,} wrong."
+            ]
+            * bool(len(rows.blank)),
+        ],
+        _describe_work(result.counts, added),
     ]
+    return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)
 
 
-def _describe_encoding(encoding: str) -> list[str]:
-    if encoding.lower().startswith("utf"):
-        return []
-    return [f"Read as {encoding}. If accents look wrong, give --encoding."]
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _describe_accuracy(assessment: "Assessment | None") -> list[str]:
-    if assessment is None:
+def _describe_counts(result: "Labelling", added: list[str], precision: float | None) -> list[str]:
+    counts, n_given = result.counts, result.classes["given"].sum()
+    if not any(counts[source] for source in earlier.SOURCES if source != earlier.GIVEN):
         return [
-            "Expected accuracy: unknown, and the evidence inconclusive. Label two rows of each "
-            "class."
+            f"Found no blank rows, so checked {_count(counts[earlier.GIVEN], 'given label')}, and "
+            f"added the columns {listing(added)}.",
+            "If a mark such as ? or -1 stands for a blank, name it with --blank.",
         ]
-    (low, high), (mended, spoilt) = assessment.interval, assessment.changes
-    return [
-        f"Expected accuracy: {assessment.is_right.mean():.1%} (95% interval {low:.1%} to "
-        f"{high:.1%}), by cross-validation, if the labelled rows are typical of the blank ones.",
-        f"{_VERDICTS[assessment.verdict]}: they put {mended} held-out rows right and {spoilt} "
-        f"wrong, from {assessment.is_right_at_start.mean():.1%} without them.",
+    lines = [
+        f"Filled {_count(counts[earlier.PREDICTED], 'blank label')} from {n_given:,} given, and "
+        f"added the columns {listing(added)}."
     ]
+    if precision is not None:
+        goal, left = f"{100 * precision:g}%", _count(counts[earlier.UNSURE], "unsure row")
+        if result.accuracy is None:
+            lines.append(f"Left {left} blank: with no known accuracy, nothing can promise {goal}.")
+        elif counts[earlier.PREDICTED]:
+            lines.append(
+                f"Those are sure enough for {goal} of them to be right. Left {left} blank."
+            )
+        else:
+            lines.append(f"Left {left} blank: these labels cannot show any to be {goal} right.")
+    return lines
+
+
+def _describe_classes(result: "Labelling") -> list[str]:
+    classes = result.classes if result.accuracy is not None else result.classes.iloc[:, :2]
+    shown = classes.nlargest(_MOST_CLASSES, "given").reindex(classes.index).dropna(how="all")
+    cells = [["Class", *shown.columns]]
+    for name, *values in shown.itertuples():
+        shares = ("-" if np.isnan(share) else f"{share:.0%}" for share in values[3:])
+        printable = "".join(filter(str.isprintable, name))
+        cells.append([printable, *(f"{count:,.0f}" for count in values[:3]), *shares])
+    width = max(len(row[0]) for row in cells)
+    lines = [name.ljust(width) + "".join(cell.rjust(11) for cell in rest) for name, *rest in cells]
+    return lines + [f"and {len(classes) - len(shown):,} rarer classes"] * (
+        len(classes) > len(shown)
+    )
+
+
+def _describe_accuracy(result: "Labelling") -> list[str]:
+    corrected = ["The predictions are corrected for the blank rows' class shares."]
+    if result.interval is None and not result.differences:
+        return ["Expected accuracy: unknown, since no class has a label to spare. Label more rows."]
+    if result.interval is None:
+        return [
+            "Expected accuracy: unknown, since the labelled rows are not like the blank ones:",
+            *(f"  - {difference}" for difference in result.differences),
+            *corrected * result.is_corrected,
+            "For a figure, use --ask 40, fill the rows that it leaves blank, and label that file.",
+        ]
+    (low, high), n_tested = result.interval, result.classes["tested"].sum()
+    basis = (
+        f"by {_count(n_tested, 'audit row')}"
+        if result.is_audited
+        else f"by cross-validation of {_count(n_tested, 'label')}"
+    )
+    scope = ", if every blank row were filled" * bool(result.counts[earlier.UNSURE])
+    return [
+        f"Expected accuracy: {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), "
+        f"{basis}{scope}.",
+        f"Always guessing the commonest class would score {result.baseline:.1%}.",
+        *corrected * result.is_corrected,
+    ]
+
+
+def _describe_work(counts: dict[str, int], added: list[str]) -> list[str]:
+    _, source, _, review = added
+    lines = []
+    if n_doubtful := counts[earlier.DOUBTFUL]:
+        lines.append(f"To check: {_count(n_doubtful, 'given label')} ({review}: doubtful).")
+    if n_unfamiliar := counts[earlier.UNFAMILIAR]:
+        lines.append(
+            f"To check: {_count(n_unfamiliar, 'row')} unlike every labelled row "
+            f"({review}: unfamiliar)."
+        )
+    if n_left := counts[earlier.ASKED] + counts[earlier.AUDIT]:
+        lines.append(
+            f"To fill: {_count(n_left, 'row')} left blank, {counts[earlier.ASKED]:,} to learn from "
+            f"({source}: asked) and {counts[earlier.AUDIT]:,} at random (audit). Then label the "
+            "result again."
+        )
+    return lines

@@ -1,61 +1,59 @@
-"""How good the labels are likely to be, by cross-validation of the whole method."""
+"""How good the labels are likely to be, by held-out rows that are typical of the blank ones."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
-from sklearn.base import clone
+from scipy.special import bdtr, betaincinv
 
-from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.proportions import wilson_interval
+from ssl_mcs.arrays import Array
 
 _LEVEL = 0.05
+# Past this many rows, what the folds lose by learning from fewer labels outweighs chance.
+_MOST_EVIDENCE = 800
 
 
-class Assessment(NamedTuple):
-    """For each held-out row, whether it came out right without and with the unlabelled rows."""
+class Accuracy(NamedTuple):
+    """The share of blank rows that are expected to be right, and its 95% interval."""
 
-    is_right_at_start: Array
-    is_right: Array
+    value: float
+    low: float
+    high: float
+    n_rows: int
+    """How many held-out rows it rests on."""
+    is_audited: bool
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the accuracy."""
-        middle, margin = wilson_interval(self.is_right.sum(), len(self.is_right))
-        return float(middle - margin), float(middle + margin)
 
-    @property
-    def changes(self) -> tuple[int, int]:
-        """How many rows the unlabelled rows put right, and how many they put wrong."""
-        changed = self.is_right[self.is_right != self.is_right_at_start]
-        return int(changed.sum()), int((~changed).sum())
+class Effect(NamedTuple):
+    """How many held-out rows the unlabelled rows put right, and how many they put wrong."""
+
+    mended: int
+    spoilt: int
 
     @property
     def verdict(self) -> str:
         """McNemar's exact test, in a word."""
-        mended, spoilt = self.changes
-        if not mended + spoilt or binomtest(mended, mended + spoilt).pvalue >= _LEVEL:
+        if not sum(self) or 2 * bdtr(min(self), sum(self), 0.5) >= _LEVEL:
             return "inconclusive"
-        return "helped" if mended > spoilt else "hurt"
+        return "helped" if self.mended > self.spoilt else "hurt"
 
 
-def assess(
-    model: Any, X: Floats, codes: Ints, folds: list[Ints], tick: Callable[[], object]
-) -> Assessment:
-    """Blank each fold's labels and run the method afresh, so that no choice has seen them.
+def estimate_accuracy(
+    is_right: Array, n_blank: int, *, is_audited: bool = False, n_unanswered: int = 0
+) -> Accuracy:
+    """Give Clopper and Pearson's interval, widened for chance among the blank rows themselves.
 
-    The fold's rows stay in the table, as the blank rows do.
+    People skip the hard rows of an audit, so an unanswered one may be right or wrong.
     """
-    at_start, at_end = [], []
-    for fold in folds:
-        trial, hidden = clone(model), codes.copy()
-        hidden[fold] = UNLABELED
-        for iteration, _ in enumerate(trial.rounds(X, hidden)):
-            if not iteration:
-                at_start.append(trial.predict(X[fold]) == codes[fold])
-        at_end.append(trial.predict(X[fold]) == codes[fold])
-        tick()
-    # Hidden, the only row of a class could never come out right.
-    lone = np.zeros(np.sum(codes != UNLABELED) - sum(map(len, folds)), bool)
-    return Assessment(np.concatenate([*at_start, lone]), np.concatenate([*at_end, lone]))
+    hits, n_drawn = int(is_right.sum()), len(is_right) + n_unanswered
+    n = 1 / (1 / min(n_drawn, _MOST_EVIDENCE) + (1 / n_blank if n_blank else 0))
+    least, most = hits / n_drawn * n, (hits + n_unanswered) / n_drawn * n
+    low = betaincinv(least, n - least + 1, _LEVEL / 2) if hits else 0
+    high = betaincinv(most + 1, n - most, 1 - _LEVEL / 2) if not is_right.all() else 1
+    return Accuracy(hits / len(is_right), float(low), float(high), len(is_right), is_audited)
+
+
+def measure_effect(is_right_at_start: Array, is_right: Array) -> Effect:
+    """Count the held-out rows that changed between the supervised start and the end."""
+    return Effect(
+        int(np.sum(is_right > is_right_at_start)), int(np.sum(is_right < is_right_at_start))
+    )

@@ -1,91 +1,120 @@
 """Fill the blank labels of a table."""
 
-from collections import deque
+import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
-from tqdm import tqdm
+import pandas as pd
+from pydantic import ValidationError
 
 from ssl_mcs import registry
-from ssl_mcs.arrays import UNLABELED, Floats, Ints
-from ssl_mcs.datasets.loading import Loaded, load_file
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.labelling.assessment import Assessment, assess
-from ssl_mcs.learners.folds import held_out_sets
-from ssl_mcs.methods.baselines import as_method
-from ssl_mcs.tables.options import Source
-from ssl_mcs.tables.table import Table
-from ssl_mcs.tables.writing import Edits, check_destination, write_table
+from ssl_mcs.labelling.asking import choose_rows
+from ssl_mcs.labelling.findings import examine
+from ssl_mcs.labelling.fitting import fit_method
+from ssl_mcs.labelling.result import Labelling
+from ssl_mcs.labelling.sources import read_rows
+from ssl_mcs.labelling.threshold import find_threshold
+from ssl_mcs.tables.earlier import ASKED, AUDIT, GIVEN, PREDICTED, UNSURE
+from ssl_mcs.tables.options import Source, TableOptions
 
-_FOLDS = 5
-_CONFIDENCE, _SOURCE = "confidence", "label_source"
-
-
-class Labelling(NamedTuple):
-    """What was done. `assessment` is None where no class has a label to spare."""
-
-    loaded: Loaded
-    predicted: Ints
-    assessment: Assessment | None
-    added_columns: list[str]
+TableLike: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 
-def label_table(
-    path: Path, source: Source, output: Path, method: str, seed: int, force: bool
+def label(
+    frame: TableLike,
+    target: str | int,
+    *,
+    ask: int = 0,
+    precision: float | None = None,
+    learn_from: TableLike | None = None,
+    method: str = "auto",
+    seed: int = 0,
+    **options: Any,
 ) -> Labelling:
-    """Write a copy of the table with every label filled."""
+    """Fill the blank labels of a table, and say how far they can be trusted.
+
+    The table may be an earlier result. Its filled and corrected labels then count as given, and
+    its untouched predictions as blank.
+
+    Parameters
+    ----------
+    frame : data frame or path
+        The table. It is not changed, and a frame's index is no feature.
+    target : str
+        The column of labels. A missing value or an empty text is blank.
+    ask : int, default=0
+        Leave this many rows blank, to be labelled by hand: three quarters that would teach the
+        most, and a quarter drawn at random as an audit of the accuracy.
+    precision : float, default=None
+        Fill only the rows that are sure enough for this share of them to be right.
+    learn_from : data frame or path, default=None
+        An earlier table, whose given labels are learnt from too. `frame` then needs none of its
+        own, nor the target column.
+    method : str, default="auto"
+        A method's name, as ``ssl-mcs list`` shows it.
+    seed : int, default=0
+        The seed of every random choice.
+    **options
+        How to read the table, as in a config's ``dataset``: `ignore`, `columns`, `blank`,
+        `decimal` and `text_model`; for a file, `encoding`, `delimiter`, `header` and `sheet` too.
+
+    Returns
+    -------
+    result : Labelling
+        The labelled table as `frame`, and what is known of it. Printed, it gives the account that
+        ``ssl-mcs label`` does.
+
+    Raises
+    ------
+    ValueError
+        If the table or an option is wrong or ambiguous. The message names the cause.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"size": [1.0, 1.2, 1.1, 8.0, 8.3, 8.1]})
+    >>> table["kind"] = ["ash", "ash", None, "oak", "oak", None]
+    >>> label(table, target="kind").frame["kind"].tolist()
+    ['ash', 'ash', 'ash', 'oak', 'oak', 'oak']
+    """
     if method not in registry.METHODS:
         raise InputError(unknown("method", method, registry.METHODS))
-    check_destination(output, [path], force=force)
-    loaded = load_file(path, source)
-    dataset, table, _ = loaded
-    blank = np.flatnonzero(dataset.codes == UNLABELED)
-    if not len(blank):
-        raise InputError(
-            f"{path}: column {source.target!r} has no blank rows to fill. If a mark such as ? or "
-            "-1 stands for a blank, name it with --blank."
-        )
-    names = _new_column_names(table)
-    # The order of the rows is shuffled, so that how the file is sorted settles no tie.
-    order = np.random.default_rng(seed).permutation(len(dataset.codes))
-    X, _ = dataset.encode(order)
-    model = as_method(registry.load(registry.METHODS[method])(), seed)
-    shuffled, codes = X[order], dataset.codes[order]
-    folds = held_out_sets(codes, _FOLDS, np.random.default_rng(seed))
-    with tqdm(desc="Cross-validating and labelling", total=len(folds) + 1, unit="fit") as bar:
-        assessment = assess(model, shuffled, codes, folds, bar.update) if folds else None
-        deque(model.rounds(shuffled, codes), maxlen=0)
-        proba = model.predict_proba(X[blank])
-        bar.update()
-    write_table(table, _edits(loaded, source.target, blank, proba, names), output, [path])
-    return Labelling(loaded, proba.argmax(axis=1), assessment, names)
+    if not isinstance(ask, int | np.integer) or ask < 0:
+        raise InputError(f"ask is a number of rows, not {ask!r}.")
+    if precision is not None and not 0 < precision < 1:
+        raise InputError(f"precision is a share between 0 and 1, such as 0.95, not {precision!r}.")
+    source = _source(target, options)
+    rows = read_rows(_table(frame), None if learn_from is None else _table(learn_from), source)
+    dataset, blank, rng = rows.dataset, rows.blank, np.random.default_rng(seed)
+    X, origins = dataset.encode(rng.permutation(len(dataset.codes)))
+    fit = fit_method(method, X, dataset.codes, seed)
+    findings = examine(rows, fit, rng)
+    sources = np.full(len(dataset.codes), GIVEN, object)
+    sources[blank] = PREDICTED
+    if precision is not None:
+        confidence, judged = findings.confidence, findings.judged
+        is_right = findings.suggestions[judged] == dataset.codes[judged]
+        threshold = find_threshold(confidence[judged], is_right, confidence[blank], precision, rng)
+        sources[blank[confidence[blank] < threshold]] = UNSURE
+    instructive, audit = choose_rows(ask, findings, fit.points, blank, rng)
+    sources[instructive], sources[audit] = ASKED, AUDIT
+    importances = np.bincount(origins, fit.importances, len(dataset.features)).astype(float)
+    return Labelling(rows, source.target, findings, sources, importances, precision)
 
 
-def _new_column_names(table: Table) -> list[str]:
-    names = [_CONFIDENCE, _SOURCE]
-    for place in range(len(names)):
-        while names[place] in table.places:
-            names[place] += "_ssl_mcs"
-    return names
+def _table(table: TableLike) -> Path | pd.DataFrame:
+    if isinstance(table, str | os.PathLike):
+        return Path(table)
+    if not hasattr(table, "columns"):
+        raise InputError(f"A table is a data frame or a path, not {type(table).__name__}.")
+    return table if isinstance(table, pd.DataFrame) else table.to_pandas()
 
 
-def _edits(loaded: Loaded, target: str, blank: Ints, proba: Floats, names: list[str]) -> Edits:
-    dataset, table, _ = loaded
-    target = table.find(target)
-    place = table.places[target]
-    # A new label is a copy of a given one: the same type, and the spelling without stray spaces.
-    spellings: list[Any] = [
-        min(
-            (table.grid.rows[line][place] for line in table.lines[dataset.codes == code]),
-            key=lambda cell: len(str(cell)),
-        )
-        for code in range(len(dataset.classes))
-    ]
-    labels = [spellings[code] for code in proba.argmax(axis=1)]
-    confidences = np.ones(len(dataset.codes))
-    confidences[blank] = proba.max(axis=1).round(4)
-    sources = np.where(dataset.codes == UNLABELED, "predicted", "given")
-    added = zip(names, [confidences.tolist(), sources.tolist()], strict=True)
-    filled = dict(zip(blank.tolist(), labels, strict=True))
-    return {target: filled} | {name: dict(enumerate(cells)) for name, cells in added}
+def _source(target: str | int, options: dict[str, Any]) -> Source:
+    try:
+        return Source(**dict(TableOptions.model_validate({"target": target, **options})))
+    except ValidationError as error:
+        [first, *_] = error.errors()
+        raise InputError(": ".join([*map(str, first["loc"][:1]), first["msg"]])) from None

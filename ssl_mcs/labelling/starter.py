@@ -10,7 +10,7 @@ from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.loading import load_file
 from ssl_mcs.errors import InputError
 from ssl_mcs.files import write_atomically
-from ssl_mcs.labelling.account import describe_columns
+from ssl_mcs.labelling.account import describe_columns, describe_table
 from ssl_mcs.tables.options import Source
 
 _TEMPLATE = """\
@@ -45,8 +45,8 @@ def write_starter(path: Path, source: Source, output: Path) -> list[str]:
         raise InputError(f"{output} exists already, and is never overwritten. Name another file.")
     if not output.parent.is_dir():
         raise InputError(f"{output}: must name a file in a folder that exists.")
-    dataset, _, features = load_file(path, source)
-    columns = describe_columns(features)
+    dataset, table, features = load_file(path, source)
+    columns = describe_table(table) + describe_columns(features)
     file = Path(os.path.relpath(path.resolve(), output.parent.resolve())).as_posix()
     entry = {"file": file, "target": source.target} | source.model_dump(exclude_defaults=True)
     comments = ("".join(filter(str.isprintable, line)) for line in columns)

@@ -32,6 +32,8 @@ class Earlier(NamedTuple):
     """The row's label is a prediction that nobody has changed."""
     is_audit: Array
     """The row was drawn at random, to be labelled by the user."""
+    is_singled_out: Array
+    """Any label that the row now has is an answer or a correction, and so not a typical one."""
 
 
 def find_added(
@@ -97,7 +99,7 @@ def read_earlier(
         if REVIEW in roles:
             review = columns[roles[REVIEW]]
             is_audit |= review.texts.str.contains(rf"\b{AUDITED}\b").to_numpy(bool)[review.which]
-        return Earlier(roles, is_predicted, is_audit)
+        return Earlier(roles, is_predicted, is_audit, ~np.isin(sources, [GIVEN, ""]))
     return None
 
 

@@ -25,8 +25,8 @@ class Layout(NamedTuple):
     passed_over: dict[int, str]
 
 
-def find_layout(grid: Grid, options: TableOptions) -> Layout:
-    """Find the header that names the target, and the rows of data below it."""
+def find_layout(grid: Grid, options: TableOptions, name: str) -> Layout:
+    """Find the header that has this name, and the rows of data below it."""
     rows = grid.rows
     filled = [line for line, row in enumerate(rows) if any(map(tidy, row))]
     if grid.header is not None:
@@ -37,9 +37,7 @@ def find_layout(grid: Grid, options: TableOptions) -> Layout:
     if not filled:
         raise InputError("is empty.")
     if options.header:
-        header = filled[
-            _find_header([rows[line] for line in filled[:HEADER_WITHIN]], options.target)
-        ]
+        header = filled[_find_header([rows[line] for line in filled[:HEADER_WITHIN]], name)]
         titles = [tidy(cell) for cell in rows[header]]
     else:
         header, titles = -1, [str(n + 1) for n in range(max(len(rows[line]) for line in filled))]
@@ -53,7 +51,8 @@ def find_layout(grid: Grid, options: TableOptions) -> Layout:
     if grid.delimiter is None:  # a worksheet's rows end where their values do
         titles += [""] * (max((len(rows[line]) for line in lines), default=0) - len(titles))
     places = [place for place, title in enumerate(titles) if holds([title], options.target)]
-    if places and lines:
+    places.append(len(titles))  # where a target that the table lacks will go
+    if lines:
         sample = [[tidy(cell) for cell in rows[line]] for line in lines[:_SAMPLE]]
         for _ in range(_count_subheadings(sample, places[0]) if options.header else 0):
             passed_over[lines.pop(0)] = "units or a second heading"
@@ -165,7 +164,7 @@ def _is_subheading(columns: list[tuple[str, ...]], target: int) -> bool:
 def _refuse_stray_rows(grid: Grid, lines: list[int], titles: list[str], place: int) -> None:
     width, rows = len(titles), [grid.rows[line] for line in lines]
     labels = set(map(tidy, {row[place] for row in rows if len(row) > place})) - {""}
-    is_name_a_label = titles[place] in labels and not titles[place].isdecimal()
+    is_name_a_label = place < width and titles[place] in labels and not titles[place].isdecimal()
     for line, row in zip(lines, rows, strict=True):
         is_long = len(row) > width and any(map(tidy, row[width:]))
         # Some programs drop a row's last, empty cells. But a label out of place is a lost cell.

@@ -90,7 +90,7 @@ def _like(column: Any, cells: list[Any]) -> Any:
     """Return the cells in the column's type if they fit it, with its categories in their order."""
     try:
         if not pa.types.is_dictionary(column.type):
-            return pa.array(cells, column.type)
+            return _array(cells).cast(column.type)
         known = column.combine_chunks().dictionary.to_pylist()
         values = list(dict.fromkeys([*known, *(cell for cell in cells if cell is not None)]))
         code_of = {value: code for code, value in enumerate(values)}

@@ -18,7 +18,7 @@ from ssl_mcs.tables.grid import Grid, holds
 from ssl_mcs.tables.layout import find_layout
 from ssl_mcs.tables.options import TableOptions
 
-__all__ = ["Column", "Table", "frame_table", "read_table"]
+__all__ = ["Column", "Table", "read_table"]
 
 
 @dataclass
@@ -55,29 +55,27 @@ class Table:
         return matches[0]
 
 
-def read_table(path: Path, options: TableOptions) -> Table:
-    """Read the table whose header names the target."""
-    return build_table(read_grid(path, options), options, path)
+def read_table(
+    source: Path | pd.DataFrame, options: TableOptions, known: str | None = None
+) -> Table:
+    """Read the table whose header names the target.
 
-
-def frame_table(frame: pd.DataFrame, options: TableOptions | None = None) -> Table:
-    """Read a data frame by the rules for files. Without options, it has no target."""
-    grid = frame_grid(frame)
-    if options is not None:
-        return build_table(grid, options, None)
-    return _gather(grid, 0, list(map(tidy, grid.rows[0])), list(range(1, len(grid.rows))), {}, None)
-
-
-def build_table(grid: Grid, options: TableOptions, path: Path | None) -> Table:
-    """Find the table in a grid, and set aside whatever in it is not data."""
-    header, titles, lines, passed_over = find_layout(grid, options)
+    Given a column that it is `known` to have, the table may lack the target, which is then blank.
+    """
+    sought = options.model_copy(update={"target": known}) if known and options.header else options
+    path = source if isinstance(source, Path) else None
+    grid = read_grid(path, sought) if path else frame_grid(source)
+    header, titles, lines, passed_over = find_layout(grid, options, sought.target)
     if not lines:
         raise InputError("has a header but no rows.")
     if titles.count(tidy(options.target)) > 1:
         raise InputError(f"has more than one column {options.target!r}.")
     table = _gather(grid, header, titles, lines, passed_over, path)
+    if known and not holds(titles, options.target):
+        name = tidy(options.target)
+        table.columns[name] = make_column(name, [""] * len(lines), table.lines)
     target = table.find(options.target, "target column")
-    if table.places[target] in grid.uncomputed:
+    if table.places.get(target) in grid.uncomputed:
         raise InputError(
             f"column {target!r} has a formula with no stored value in row "
             f"{grid.uncomputed[table.places[target]] + 1}. Open and save it in a spreadsheet."

@@ -23,9 +23,9 @@ Edits = dict[str, dict[int, Any]]
 _TEXT = (".csv", ".tsv", ".txt")
 
 
-def check_destination(path: Path, sources: Sequence[Path], *, force: bool) -> None:
+def check_destination(path: Path, sources: Sequence[Path | None], *, force: bool) -> None:
     """Refuse a path that a copy of the first source cannot, or must not, be written to."""
-    suffix, own = path.suffix.lower(), sources[0].suffix.lower()
+    suffix, own = path.suffix.lower(), sources[0].suffix.lower() if sources[0] else ".csv"
     suffixes = dict.fromkeys([*_TEXT, WORKBOOK[0], *PARQUET, own])
     if suffix not in suffixes:
         raise InputError(f"{path}: {unknown('file type', path.suffix, filter(None, suffixes))}")
@@ -33,7 +33,7 @@ def check_destination(path: Path, sources: Sequence[Path], *, force: bool) -> No
         raise InputError(f"{path}: a copy of a workbook with macros must be named {own} too.")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: must name a file in a folder that exists.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+    if path.exists() and any(s and s.exists() and path.samefile(s) for s in sources):
         raise InputError(f"{path} is an input, which is never overwritten. Name another file.")
     if os.path.lexists(path) and not force:
         raise InputError(f"{path} exists already. Name another file, or replace it with --force.")
@@ -78,7 +78,7 @@ def _like(old: pd.Series, new: pd.Series) -> pd.Series:
     dtype = old.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         unseen = [cell for cell in new.dropna().unique() if cell not in dtype.categories]
-        dtype = old.cat.add_categories(unseen).dtype
+        dtype = old.cat.add_categories(unseen).dtype if unseen else dtype
     try:
         typed = new.astype(dtype)
     except (TypeError, ValueError):

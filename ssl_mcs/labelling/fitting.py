@@ -1,0 +1,101 @@
+"""One fit of a method, and each row's probabilities as if it had no label."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from tqdm import tqdm
+
+from ssl_mcs import registry
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.learners.folds import stratified_sample
+from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
+from ssl_mcs.methods.auto.folds import copy_groups, folds_of_copies
+from ssl_mcs.methods.baselines import as_method
+
+_FOLDS, _TREES, _TREE_ROWS = 5, 50, 2000
+# The learned metric hides whatever no label varies in, so distances also see the plain columns.
+_PLAIN_WEIGHT, _MOST_AXES = 0.7, 128
+
+
+class Fit(NamedTuple):
+    """What a method makes of every row."""
+
+    proba: Floats
+    """Class probabilities. A labelled row's were made with its label held out."""
+    start: Ints
+    """For a labelled row, the held-out class before any unlabelled row was used."""
+    importances: Floats
+    """How much each encoded column mattered."""
+    points: Floats
+    """The rows, in a space where near ones are alike."""
+    is_original: Array
+    """False for a labelled row that only repeats another, and so is no further evidence."""
+
+
+def fit_method(name: str, X: Floats, codes: Ints, seed: int) -> Fit:
+    """Fit a method. The rows are shuffled for it, so that their order settles no tie."""
+    order = np.random.default_rng(seed).permutation(len(codes))
+    X, codes, back = X[order], codes[order], np.argsort(order)
+    model = as_method(registry.load(registry.METHODS[name])(), seed)
+    is_blank, given = codes == UNLABELED, np.flatnonzero(codes != UNLABELED)
+    plain = _scaled(_narrowed(X, seed))
+    if isinstance(model, AutoEnsembleClassifier):
+        model.set_params(max_held_out=None, n_jobs=-1).fit(X, codes)
+        held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])
+        importances, points = (
+            model.feature_importances_,
+            np.hstack([_scaled(model.embed(X)), _PLAIN_WEIGHT * plain]),
+        )
+    else:
+        held_out = _cross_validate(model, X, codes, seed)[:, given]
+        model.fit(X, codes)
+        importances, points = _importances(X, codes, seed), plain
+    # Hidden, the only row of a class could never come out right.
+    is_lone, n_classes = np.isnan(held_out[1, :, 0]), held_out.shape[2]
+    held_out[:, is_lone] = (np.arange(n_classes) != codes[given[is_lone], None]) / (n_classes - 1)
+    proba, start = np.empty((len(codes), n_classes)), codes.copy()
+    proba[given], start[given] = held_out[1], held_out[0].argmax(axis=1)
+    if is_blank.any():
+        proba[is_blank] = model.predict_proba(X[is_blank])
+    is_original = is_blank.copy()
+    is_original[given[np.unique(copy_groups(X, codes), return_index=True)[1]]] = True
+    return Fit(proba[back], start[back], importances, points[back], is_original[back])
+
+
+def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:
+    """Return held-out probabilities at the method's start and at its end; NaN for other rows.
+
+    Each fold's labels are blanked and the method runs afresh, so that no choice has seen them.
+    """
+    held_out = np.full((2, len(codes), codes.max() + 1), np.nan)
+    folds = folds_of_copies(X, codes, _FOLDS, np.random.default_rng(seed))
+    for fold in tqdm(folds, "Cross-validating", unit="fold", delay=1, disable=None):
+        trial, hidden = clone(model), codes.copy()
+        hidden[fold] = UNLABELED
+        for iteration, _ in enumerate(trial.rounds(X, hidden)):
+            if not iteration:
+                held_out[0, fold] = trial.predict_proba(X[fold])
+        held_out[1, fold] = trial.predict_proba(X[fold])
+    return held_out
+
+
+def _importances(X: Floats, codes: Ints, seed: int) -> Floats:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    given = np.flatnonzero(codes != UNLABELED)
+    few = given[stratified_sample(codes[given], _TREE_ROWS, np.random.default_rng(seed))]
+    trees = ExtraTreesClassifier(_TREES, random_state=seed).fit(X[few], codes[few])
+    return np.asarray(trees.feature_importances_)
+
+
+def _narrowed(X: Floats, seed: int) -> Floats:
+    """Return the rows in few enough dimensions, by a random projection, which keeps distances."""
+    if X.shape[1] <= _MOST_AXES:
+        return X
+    return X @ np.random.default_rng(seed).normal(size=(X.shape[1], _MOST_AXES))
+
+
+def _scaled(points: Floats) -> Array:
+    centred = (points - points.mean(axis=0)).astype(np.float32)
+    return np.asarray(centred / (np.sqrt(centred.var(axis=0).sum()) or 1))

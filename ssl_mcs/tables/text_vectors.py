@@ -16,7 +16,7 @@ from ssl_mcs.tables.sentences import load_model
 
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
 _MOST_TERMS, _LONGEST_TEXT, _TEXTS_PER_BLOCK = 50_000, 10_000, 2000
-_MODEL_WEIGHT = 1.5
+_MODEL_WEIGHT = 2.5  # beside the terms, which the model knows most of
 _WORD = re.compile(r"\w+|[^\w\s]")
 
 

@@ -16,7 +16,6 @@ from ssl_mcs.methods.auto.weighting import evidence, weighted_product
 
 _GUESS_WEIGHT = 0.1
 _MOST_AXES = 128
-_G = 0
 
 
 class Shared(NamedTuple):
@@ -51,9 +50,8 @@ class Members:
         self._fit("linear", ShrunkenDiscriminant(self.shared.plain_metric), X, codes)
         self._fit("plain_kernel", self._kernel(self.shared.plain_metric), X, codes)
         # The learned metric starts from the columns that the trees found useful.
-        relevance = self.shared.squash.relevance(
-            _shares(forest.gains_) * (1 - _G) + _G * _shares(greedy.gains_)
-        )
+        usefulness = (_shares(forest.gains_) + _shares(greedy.gains_)) / 2
+        relevance = self.shared.squash.relevance(usefulness)
         self._axes = main_axes(self.shared.X, _MOST_AXES, relevance)
         self.metric = learn_metric(X, codes, self._axes)
         self._fit("kernel", self._kernel(self.metric), X, codes)

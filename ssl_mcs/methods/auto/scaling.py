@@ -8,9 +8,6 @@ from ssl_mcs.learners.outliers import tame_reach
 _PROBES, _TOLERANCE = 32, 1e-5
 _FURTHEST = 100.0
 _CELLS_PER_BLOCK = 2**20
-_VECTOR_SPAN = 1.0
-_SHARE = 1.0
-_BINARY_SPAN = 1.0
 _VECTOR_SPREAD = 0.15
 
 
@@ -26,11 +23,10 @@ class Squash:
         probes = X[rows[:: 1 + len(rows) // _PROBES]]
         self.vectors = find_vectors(probes, is_binary > 0)
         self._is_binary = is_binary > 0
-        self._span[self._is_binary] *= _BINARY_SPAN
         for vector in self.vectors:
             # So far out, the arcsinh is a straight line.
             self._reach[vector], self._width[vector] = np.inf, 1e4
-            self._span[vector] = 1e-4 * _VECTOR_SPAN
+            self._span[vector] = 1e-4
 
     def __call__(self, X: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -49,17 +45,17 @@ class Squash:
     def standard_factors(self, X: Array) -> Array:
         """Return the factors that standardise squashed rows, but for indicators and vectors."""
         spreads = np.where(
-            self._is_binary, 0.5 / _BINARY_SPAN, X[:: 1 + len(X) // 4000].std(axis=0)
+            self._is_binary, 0.5, X[:: 1 + len(X) // 4000].std(axis=0)
         )
         for vector in self.vectors:
-            spreads[vector] = _VECTOR_SPREAD / _VECTOR_SPAN
+            spreads[vector] = _VECTOR_SPREAD
         return (1 / np.maximum(spreads, 0.01)).astype(np.float32)
 
     def relevance(self, importances: Floats) -> Array:
         """Turn the trees' importances into factors: near zero for noise, and alike for the rest."""
         scores = importances * len(importances) + 0.02
         for vector in self.vectors:
-            scores[vector] = _SHARE * scores[vector].mean() + (1 - _SHARE) * scores[vector]
+            scores[vector] = scores[vector].mean()
         return (scores / (scores + 2)).astype(np.float32)
 
 

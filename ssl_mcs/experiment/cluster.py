@@ -1,6 +1,7 @@
 """Tasks on an existing Dask cluster, which shares no files with us."""
 
 import logging
+import threading
 import time
 import warnings
 from collections import Counter, deque
@@ -55,6 +56,7 @@ class DaskExecutor:
                 "Install it there, as on the workers."
             ) from None
         self._faults: dict[str, str] = {}
+        """How each present worker's code differs from ours; empty for one that is fit."""
 
     def run(
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
@@ -64,7 +66,7 @@ class DaskExecutor:
         except InputError:
             raise
         except Exception:
-            if self._client.status == "running" and self._is_reachable():
+            if self._is_reachable():
                 raise
             raise ConnectionError(f"lost the Dask scheduler at {self._scheduler}") from None
 
@@ -75,10 +77,9 @@ class DaskExecutor:
     def _run(
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
     ) -> Iterator[tuple[str, Outcome]]:
-        from distributed import wait
-
         wanted = {name: v for task in tasks.values() for name, v in task.versions.items()}
         waiting, deaths = deque(tasks), Counter[str]()
+        any_done = threading.Event()
         running: dict[Any, tuple[str, str]] = {}
         sent: dict[tuple[str, str], Any] = {}
         while waiting or running:
@@ -101,8 +102,9 @@ class DaskExecutor:
                     sent[worker, task.data] = self._submit(worker, _hold, datasets[task.data])
                 future = self._submit(worker, _attempt, _Sealed(task), sent[worker, task.data])
                 running[future] = key, worker
-            with suppress(TimeoutError):
-                wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
+                future.add_done_callback(lambda _: any_done.set())
+            any_done.wait(_POLL_SECONDS)
+            any_done.clear()
             for future in [future for future in running if future.done()]:
                 if (outcome := self._outcome(future)) is not None:
                     yield running.pop(future)[0], outcome
@@ -114,7 +116,7 @@ class DaskExecutor:
     def _outcome(self, future: Any) -> Outcome | None:
         """Return None if the worker died between finishing and handing over."""
         try:
-            outcome: Outcome = future.result(_PATIENCE_SECONDS)
+            outcome: Outcome = future.result(_CONNECT_SECONDS)
         except TimeoutError:
             return None
         except Exception as error:
@@ -125,6 +127,7 @@ class DaskExecutor:
     def _fit_workers(self, wanted: Versions) -> dict[str, int]:
         """Return the threads of each worker that has the wanted code, and name any new other."""
         threads: dict[str, int] = self._client.nthreads()
+        self._faults = {worker: f for worker, f in self._faults.items() if worker in threads}
         if new := [worker for worker in threads if worker not in self._faults]:
             answers = self._client.run(difference, wanted, workers=new, on_error="return")
             for worker, answer in answers.items():
@@ -133,9 +136,8 @@ class DaskExecutor:
                 is_text = isinstance(answer, str)
                 self._faults[worker] = answer if is_text else f"no matching ssl-mcs ({answer})"
             for worker in filter(self._faults.get, new):
-                if any(self._faults.get(other) == "" for other in threads):
+                if "" in self._faults.values():  # or else the error will say it
                     self._notify(f"{self._fault_of(worker)} It gets no tasks.")
-        self._unfit = [worker for worker in threads if self._faults.get(worker)]
         return {worker: n for worker, n in threads.items() if self._faults.get(worker) == ""}
 
     def _await_workers(self, wanted: Versions, *, has_started: bool) -> dict[str, int]:
@@ -143,12 +145,12 @@ class DaskExecutor:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         if has_started:
             self._notify(f"No Dask worker is left. Waiting {_PATIENCE_SECONDS} s for another.")
-        elif not self._unfit:
+        elif not self._faults:
             self._notify("Waiting for the first Dask worker.")
         while not (threads := self._fit_workers(wanted)):
-            if self._unfit and not has_started:
+            if self._faults and not has_started:
                 raise InputError(
-                    f"no worker can run this. {self._fault_of(self._unfit[0])} Give the workers "
+                    f"no worker can run this. {self._fault_of(next(iter(self._faults)))} Give the workers "
                     "the same packages and PYTHONPATH, and restart them after any change."
                 )
             if has_started and time.monotonic() > deadline:

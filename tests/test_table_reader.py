@@ -342,3 +342,10 @@ def test_an_output_for_another_target_blanks_nothing_and_one_without_sources_is_
     assert (list(cells), cells["class"], table.earlier) == (["x", "class", "hue"], ["a", "b"], None)
     with pytest.raises(InputError, match="without its label_source"):
         read(content.replace("label_source", "other"), target="hue")
+
+
+def test_a_single_column_of_sentences_is_not_cut_at_its_spaces(tmp_path):
+    (tmp_path / "t.csv").write_text("text\nmy card is late\nwhat is the rate\nit will not work\n")
+    table = read_table(tmp_path / "t.csv", Source(), known="text")
+    assert table.columns["text"].cells[0] == "my card is late"
+    assert table.columns["class"].cells.tolist() == [""] * 3

@@ -145,7 +145,7 @@ def _describe_accuracy(result: "Labelling") -> list[str]:
     return [
         f"Expected accuracy: {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), "
         f"{basis}{scope}.",
-        f"Always guessing the commonest class would score {result.baseline:.1%}.",
+        f"Always guessing the commonest class would score {result.baseline:.1%} on those.",
         *corrected * result.is_corrected,
     ]
 

@@ -123,6 +123,8 @@ def _detect(lines: list[str], options: TableOptions) -> str:
         if fitting := [d for d in _DELIMITERS if d in line and holds(line.split(d), target)]:
             # Titles above the header would mislead the detection.
             return _likeliest(head[start:], _common(head[start:], fitting) or fitting)
+    if named[:1] == [0] and holds([head[0].replace('"', "")], target):
+        return ","  # the only column
     widths = [len(row) for row, _ in _words(head)]
     width = max(widths, key=widths.count, default=0)
     is_spaced = width > 1 and 2 * widths.count(width) > len(widths)

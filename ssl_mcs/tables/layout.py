@@ -88,8 +88,9 @@ def _is_data(rows: list[list[Any]], line: int, target: str) -> bool:
 def _is_like_the_rest(rows: list[list[Any]]) -> bool:
     """Tell whether the first row is data. Names may be numbers, but not all numbers and values."""
     first, *rest = ([tidy(cell) for cell in row] for row in rows)
-    if first == [str(place) for place in range(len(first))] or first in rest[:1]:
-        return False  # a data frame's default names, or a heading said twice
+    positions = [str(place) for place in range(len(first) + 1)]
+    if first in (positions[:-1], positions[1:], *rest[:1]):
+        return False  # columns named by position, or a heading said twice
     below = [{row[place] for row in rest if place < len(row)} for place in range(len(first))]
     are_alike = (
         not cell

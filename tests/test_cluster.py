@@ -4,11 +4,11 @@ import json
 import os
 import re
 import socket
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 
-import distributed
 import psutil
 import pytest
 
@@ -129,6 +129,13 @@ def test_an_unreachable_scheduler_or_a_missing_extra_is_a_clear_error(monkeypatc
         assert "dask extra" in cli(*command, status=2).stderr
 
 
+def greeting(address, context):
+    with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])), 30) as plain:
+        tls = context.wrap_socket(plain, server_hostname="ssl-mcs", suppress_ragged_eofs=False)
+        with tls:
+            return tls.recv(1)
+
+
 def test_the_slurm_script_runs_over_tls_and_shuts_out_others(expected):
     (script,) = re.findall(r"```bash\n(.*?)```", (ROOT / "docs" / "clusters.md").read_text(), re.S)
     Path(".venv/bin").mkdir(parents=True)
@@ -145,9 +152,11 @@ def test_the_slurm_script_runs_over_tls_and_shuts_out_others(expected):
         address = json.loads(file.read_text())["address"]
         assert address.startswith("tls://127.0.0.1:")
         assert file.parent.stat().st_mode & 0o077 == 0
-        without_key = distributed.Security(tls_ca_file=str(file.parent / "cert.pem"))
-        with pytest.raises(OSError):
-            distributed.Client(address, security=without_key, timeout=1)
+        context = ssl.create_default_context(cafile=file.parent / "cert.pem")
+        with pytest.raises((ssl.SSLError, ConnectionError)):
+            greeting(address, context)
+        context.load_cert_chain(file.parent / "cert.pem", file.parent / "key.pem")
+        assert greeting(address, context)
         Path("gate").unlink()
         assert job.wait(120) == 0
     finally:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(*block, id=f"{page.name}-{place}")
     for page in PAGES
+    if page.name != "new-method.md"  # its steps depend on each other: see test_installation.py
     for place, block in enumerate(
         re.findall(r"```(python|sh|yaml)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     )
@@ -47,5 +49,10 @@ def test_links_resolve(page):
 
 
 def test_every_limit_is_stated():
-    stated = (ROOT / "docs" / "configuration.md").read_text("utf-8").partition("## Limits")[2]
-    assert all(f"{value:,}" in stated for name, value in vars(limits).items() if name.isupper())
+    sections = (
+        re.search(r"## Limits\n(.*?)(\n## |$)", p.read_text("utf-8"), re.S) for p in PAGES[1:]
+    )
+    text = "".join(section[1] for section in sections if section)
+    stated = Counter(re.findall(r"\d+(?:,\d{3})*", text))
+    enforced = Counter(f"{value:,}" for name, value in vars(limits).items() if name.isupper())
+    assert not enforced - stated

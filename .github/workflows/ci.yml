@@ -16,5 +16,4 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends texlive-latex-base
       - run: .ci/run

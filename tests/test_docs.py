@@ -26,6 +26,7 @@ EXAMPLES = [
 def test_examples_run(executor, language, text):
     flowers = pd.read_csv(ROOT / "data" / "iris.csv").rename(columns={"class": "species"})
     flowers.assign(species=flowers["species"][::5]).to_csv("flowers.csv", index=False)
+    Path("data").symlink_to(ROOT / "data")
     if language == "python":
         exec(text, {"__name__": "example"})
     elif language == "yaml":

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.plotting import Plot, legend, line_style, panels
 
-_MOST_PANELS, _MOST_IN_A_COLUMN, _MOST_BANDS = 24, 4, 4
+_MOST_PANELS, _MOST_IN_A_COLUMN, _MOST_BANDS = 24, 4, 3
 
 
 def error_curves(title: str, mean_curves: pd.DataFrame) -> Plot:

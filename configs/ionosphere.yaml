@@ -1,5 +1,6 @@
 description: Chen, Pan & Chen on Ionosphere
 paper: chen-pan-chen-2017
+reading: plain
 dataset: ionosphere
 split: {test: 0.5, labelled: [0.1, 0.3, 0.5, 0.7, 0.9]}
 repeats: 10

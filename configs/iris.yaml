@@ -1,5 +1,6 @@
 description: Chen, Pan & Chen on Iris
 paper: chen-pan-chen-2017
+reading: plain
 dataset: iris
 split: {test: 0.5, labelled: [0.1, 0.3, 0.5, 0.7, 0.9]}
 repeats: 10

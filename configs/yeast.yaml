@@ -1,5 +1,6 @@
 description: Chen, Pan & Chen on Yeast
 paper: chen-pan-chen-2017
+reading: plain
 dataset:
   name: yeast
   drop_classes: [EXC, VAC, POX, ERL]

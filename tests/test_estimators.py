@@ -318,3 +318,13 @@ def test_a_search_reaches_named_members(method):
     assert model.get_params()["svm__C"] == 1
     with pytest.raises(ValueError, match="cannot be called 'a'"):
         method([("a", SVC()), ("a", SVC())]).fit(X, Y)
+
+
+def test_results_do_not_depend_on_n_jobs(model, monkeypatch):
+    monkeypatch.setattr("ssl_mcs.ensemble.committee._ROWS_WORTH_A_THREAD", 1)
+    if takes_members(model):
+        model = with_member(model, DecisionTreeClassifier(max_features=1))
+    noisy = blobs(spread=2)[0]
+    expected = model.fit(noisy, Y).predict_proba(X)
+    model.n_jobs = 2
+    assert_array_equal(model.fit(noisy, Y).predict_proba(X), expected)

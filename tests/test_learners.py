@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
@@ -275,3 +277,26 @@ def test_the_downward_search_ends_near_the_best_leave_one_out_bandwidth():
 
     found = learners.ParzenClassifier(tuning="every-fit").fit(X, Y).bandwidth_
     assert score(found) > max(map(score, np.geomspace(0.6, 4, 30))) - 0.01 > score(2 * found)
+
+
+@pytest.mark.parametrize("settings", [{"max_depth": 3}, {"min_samples_leaf": 25}])
+def test_a_tree_makes_scikit_learns_splits(settings):
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(X))  # so that no two splits tie
+    ours = learners.TreeClassifier(**settings)
+    ours.tune(X, Y)
+    ours.learn(X, Y, weights)
+    theirs = DecisionTreeClassifier(**settings).fit(X, Y, weights)
+    assert_allclose(ours.posterior(X), theirs.predict_proba(X))
+
+
+@given(st.integers(0, 10**6), st.sampled_from([None, "log2"]), st.integers(2, 200))
+def test_a_full_tree_gives_each_row_the_class_shares_of_its_copies(seed, max_features, n_rows):
+    rng = np.random.default_rng(seed)
+    rows, labels = rng.integers(-1, 2, (n_rows, 4)) * 1.0, np.arange(n_rows) % 2
+    proba = (
+        learners.TreeClassifier(max_features, random_state=seed)
+        .fit(rows, labels)
+        .predict_proba(rows)
+    )
+    is_copy = (rows[:, None] == rows).all(axis=2)
+    assert_allclose(proba[:, 1], is_copy @ labels / is_copy.sum(axis=1))

@@ -1,4 +1,6 @@
 # What the report needs to know about each paper. Its figures are in the CSV file of the same name.
+#   readings   what to say of each reading that bundled configs run; the first is the default
+#   split_once the data sets that it split at random once, and not anew for each repeat
 #   datasets   its Table 1: each fact as printed
 #   ensembles  its table of members
 #   figures    which of our curves each figure shows
@@ -9,6 +11,15 @@ didaci-roli-2006:
     L. Didaci and F. Roli. Using co-training and self-training in semi-supervised multiple
     classifier systems.
   repeats: 10
+  split_once: [gaussian, letter, bcw]
+  readings:
+    toolbox: >-
+      This is the toolbox reading: a quota of whole rows for each class, and learners that behave as
+      the MATLAB toolbox PRTools did. It was adopted after comparison with the published figures, so
+      its agreement with them is not a blind test.
+    plain: >-
+      This is the plain reading, which follows the paper's text and fills its gaps by convention.
+      It is not the default: the toolbox reading comes nearer to the published figures.
   datasets:
     gaussian: {classes: 2, features: 15, rows: 1000, labelled: 35}
     letter: {classes: 26, features: 16, rows: 20000, labelled: 2100}
@@ -60,6 +71,9 @@ chen-pan-chen-2017:
     Y. Chen, T. Pan and S. Chen. Development of co-training support vector machine model for
     semi-supervised classification.
   repeats: 3
+  split_once: []
+  readings:
+    plain: This is the plain reading, which follows the paper's text and fills its gaps by convention.
   datasets:
     yeast: {classes: 4, features: 8, rows: 1394}
     ionosphere: {classes: 2, features: 24, rows: 351}

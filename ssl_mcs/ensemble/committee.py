@@ -15,8 +15,11 @@ from ssl_mcs.ensemble.neighbor_engine import NeighborEngine
 from ssl_mcs.ensemble.parzen_engine import ParzenEngine
 from ssl_mcs.ensemble.refit_engine import ClassifierEngine, LearnerEngine, TreeEngine
 from ssl_mcs.ensemble.seeding import seeded_clone
+from ssl_mcs.ensemble.threads import run_all
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import check_parameters
+
+_ROWS_WORTH_A_THREAD = 500
 
 ENGINES: tuple[type[Engine], ...] = (
     ParzenEngine,
@@ -46,6 +49,8 @@ class Committee(Ensemble):
     classes : ndarray
         The user's labels. Every training set must hold each of them.
     rng : Generator
+    n_jobs : int, default=None
+        Threads for the members that share no work.
     """
 
     def __init__(
@@ -55,11 +60,12 @@ class Committee(Ensemble):
         codes: Ints,
         classes: Array,
         rng: np.random.Generator,
+        n_jobs: int | None = None,
     ) -> None:
         if not members:
             raise ValueError("An ensemble needs at least one member.")
         self.n_members, self.n_classes = len(members), len(classes)
-        self.features = features
+        self.features, self._n_jobs = features, n_jobs
         self._members = _tuned(members, features, codes, rng)
         self._engines = _engines(self._members, features, classes)
         self._samples: dict[int, Sample] = {}
@@ -87,9 +93,12 @@ class Committee(Ensemble):
             rows = np.flatnonzero(is_usable & (counts[member] > 0))
             own = None if weights is None else np.broadcast_to(weights, shape)[member, rows]
             self._samples[member] = Sample(rows, codes[member][rows], counts[member][rows], own)
-        for group, engine in self._engines.items():
-            if any(member in chosen for member in group):
-                engine.fit(self.features, [self._samples[member] for member in group])
+        fits = [
+            partial(engine.fit, self.features, [self._samples[member] for member in group])
+            for group, engine in self._engines.items()
+            if any(member in chosen for member in group)
+        ]
+        run_all(fits, self._n_jobs)
 
     def predict_member(self, member: int, rows: Ints) -> Ints:
         """Return one member's class codes for distinct training rows."""
@@ -99,11 +108,11 @@ class Committee(Ensemble):
         return np.concatenate([read(rows[part])[place].argmax(axis=1) for part in parts])
 
     def predict_proba(self, rows: Ints) -> Floats:
-        return _gather(self._own_readers, rows)
+        return _gather(self._own_readers, rows, self._n_jobs)
 
     def watch(self, features: Features) -> Callable[[], Floats]:
         # A function that held the committee would form a cycle, and keep dropped models in memory.
-        return partial(_gather, self._readers(features), np.arange(len(features)))
+        return partial(_gather, self._readers(features), np.arange(len(features)), self._n_jobs)
 
     def release(self) -> None:
         del self.features, self._samples
@@ -137,9 +146,10 @@ def _engines(
     }
 
 
-def _gather(readers: dict[tuple[int, ...], Reader], rows: Ints) -> Floats:
+def _gather(readers: dict[tuple[int, ...], Reader], rows: Ints, n_jobs: int | None) -> Floats:
     """Put the answers of all engines in the order of the members."""
-    answers = [read(rows) for read in readers.values()]
+    reads = [partial(read, rows) for read in readers.values()]
+    answers = run_all(reads, n_jobs if len(rows) >= _ROWS_WORTH_A_THREAD else None)
     if len(answers) == 1:
         return answers[0]
     proba = np.empty((sum(map(len, readers)), *answers[0].shape[1:]))

@@ -12,6 +12,7 @@ Folds = Annotated[int, Field(ge=2)]
 Rounds = Annotated[int, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
+Jobs = int | None
 Seed = Annotated[int, Field(ge=0, lt=2**32)] | np.random.RandomState | None
 
 

@@ -3,18 +3,17 @@
 from typing import Literal
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling
+from ssl_mcs.learners.base import Learner, Scaling, normalize
+from ssl_mcs.learners.cart import Tree, grow, leaves_of
 from ssl_mcs.learners.parameters import Count, Seed, generator
 
 
 class TreeClassifier(Learner):
-    """scikit-learn's decision tree on standardised features.
+    """A classification tree (CART) with Gini's impurity, as scikit-learn grows it but faster.
 
-    That tree works in single precision, which loses features that are tiny or far from zero.
+    It standardises the features, so that single precision loses none that is tiny or far from zero.
 
     Parameters
     ----------
@@ -61,16 +60,26 @@ class TreeClassifier(Learner):
         self._seed = int(generator(self.random_state).integers(2**31))
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        tree = DecisionTreeClassifier(**{**self.get_params(), "random_state": self._seed})
-        with config_context(skip_parameter_validation=True):
-            tree.fit(single(self.scaling_(X)), codes, counts.astype(float), check_input=False)
-        self.tree_ = tree
+        width = X.shape[1]
+        n_tried = {None: width, "sqrt": width**0.5, "log2": np.log2(width)}[self.max_features]
+        *nodes, sizes = grow(
+            np.ascontiguousarray(single(self.scaling_(X)).T),
+            codes,
+            counts.astype(np.float64),
+            max(int(n_tried), 1),
+            int(self.min_samples_leaf),
+            int(self.max_depth or len(X)),
+            self._seed,
+        )
+        self.tree_ = Tree._make([*nodes, normalize(sizes)])
 
     def posterior(self, X: Floats) -> Floats:
-        shares: Floats = self.tree_.predict_proba(single(self.scaling_(X)), check_input=False)
-        return shares
+        features, thresholds, links, shares = self.tree_
+        return shares.take(leaves_of(single(self.scaling_(X)), features, thresholds, links), axis=0)
 
 
 def single(X: Floats) -> Array:
-    """Return standardised rows in the single precision that scikit-learn's trees take."""
-    return np.clip(X, -1e30, 1e30).astype(np.float32)
+    """Return standardised rows in the single precision that trees take."""
+    rows = np.clip(X, -1e30, 1e30).astype(np.float32)
+    rows += 0  # which drops the sign of zero
+    return rows

@@ -17,7 +17,7 @@ from ssl_mcs.ensemble.base import Ensemble
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
-from ssl_mcs.learners.parameters import Seed, check_parameters, draw_seed, generator
+from ssl_mcs.learners.parameters import Jobs, Seed, check_parameters, draw_seed, generator
 from ssl_mcs.methods.capabilities import Capabilities
 from ssl_mcs.methods.composition import NamedMembers, without_names
 from ssl_mcs.methods.docstrings import documented
@@ -58,6 +58,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
 
     unlabeled: Marker
     random_state: Seed
+    n_jobs: Jobs = None
 
     capabilities: ClassVar[Capabilities] = Capabilities()
 
@@ -86,7 +87,8 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
 
     def _assemble(self, features: Features, codes: Ints, rng: np.random.Generator) -> Ensemble:
         """Return the unfitted ensemble that `_rounds` is to train."""
-        return Committee(self._members(features, codes, rng), features, codes, self.classes_, rng)
+        members = self._members(features, codes, rng)
+        return Committee(members, features, codes, self.classes_, rng, self.n_jobs)
 
     def combine(self, proba: Floats) -> Floats:
         """Turn probabilities of members × rows × classes into the ensemble's, rows × classes."""

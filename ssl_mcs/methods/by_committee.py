@@ -3,7 +3,7 @@
 from typing import Any
 
 from ssl_mcs.arrays import Ints
-from ssl_mcs.learners.parameters import Count, Rounds, Seed
+from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.pool_loop import BatchMethod, PoolPolicy
@@ -25,6 +25,7 @@ class CoTrainingByCommitteeClassifier(BatchMethod):
     {batch_parameters}
     max_iter : int, default=40
         The most rounds. They also end when one finds no row of a class that is due.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -50,6 +51,7 @@ class CoTrainingByCommitteeClassifier(BatchMethod):
         batch_size: Count | None = None,
         pool_size: Count | None = None,
         max_iter: Rounds = 40,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
@@ -58,6 +60,7 @@ class CoTrainingByCommitteeClassifier(BatchMethod):
         self.batch_size = batch_size
         self.pool_size = pool_size
         self.max_iter = max_iter
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

@@ -10,7 +10,7 @@ from ssl_mcs.ensemble import rules
 from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import TreeClassifier
-from ssl_mcs.learners.parameters import Count, Seed, Share
+from ssl_mcs.learners.parameters import Count, Jobs, Seed, Share
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
@@ -35,6 +35,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         The number of trees.
     threshold : float, default=0.75
         The share of the other trees that must be exceeded by those that agree on a row.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -59,12 +60,14 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         *,
         n_estimators: Annotated[Count, Field(ge=2)] = 6,
         threshold: Share = 0.75,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
         self.threshold = threshold
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

@@ -12,7 +12,7 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.learners.folds import held_out_sets, stratified_sample
 from ssl_mcs.learners.genetic_svm import Range
-from ssl_mcs.learners.parameters import Count, Folds, Positive, Rounds, Seed
+from ssl_mcs.learners.parameters import Count, Folds, Jobs, Positive, Rounds, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training, Views
 from ssl_mcs.methods.capabilities import Capabilities
 from ssl_mcs.methods.docstrings import documented
@@ -50,6 +50,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         its rows; the paper has fewer than 700.
     cv : int, default=3
         Folds, for the search and for the choice.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -85,6 +86,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         max_iter: Rounds = 10,
         max_unlabeled: Count = 10_000,
         cv: Folds = 3,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
@@ -96,6 +98,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         self.max_iter = max_iter
         self.max_unlabeled = max_unlabeled
         self.cv = cv
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 
@@ -106,7 +109,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
         members = self._members(features, codes, rng)
         # With the method's own seed, h2 starts as the very machine that `ga-svm` gives.
         members[1].estimator.set_params(random_state=self._seed)
-        return Committee(members, features, codes, self.classes_, rng)
+        return Committee(members, features, codes, self.classes_, rng, self.n_jobs)
 
     def combine(self, proba: Floats) -> Floats:
         best: Floats = proba[self.best_index_]

@@ -19,6 +19,7 @@ class CoTrainingClassifier(DidaciRoliMethod):
     Parameters
     ----------
     {didaci_roli_parameters}
+    {n_jobs}
     {common_parameters}
 
     Attributes

@@ -9,7 +9,7 @@ from ssl_mcs.arrays import UNLABELED, Floats, Ints
 from ssl_mcs.ensemble import rules
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import TreeClassifier
-from ssl_mcs.learners.parameters import Count, Seed
+from ssl_mcs.learners.parameters import Count, Jobs, Seed
 from ssl_mcs.learners.shortlists import nearest
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
@@ -35,6 +35,7 @@ class DeTriTrainingClassifier(SemiSupervisedEnsemble):
         By default a decision tree. The features must be numbers on one scale.
     n_neighbors : int, default=3
         The neighbours that edit a row. The paper has 3, of which 2 must agree.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -57,11 +58,13 @@ class DeTriTrainingClassifier(SemiSupervisedEnsemble):
         estimator: Any = None,
         *,
         n_neighbors: Count = 3,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
         self.n_neighbors = n_neighbors
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

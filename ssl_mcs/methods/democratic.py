@@ -9,7 +9,7 @@ from ssl_mcs.ensemble import rules
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import NaiveBayesClassifier, NearestNeighborClassifier, TreeClassifier
 from ssl_mcs.learners.base import normalize
-from ssl_mcs.learners.parameters import Seed
+from ssl_mcs.learners.parameters import Jobs, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
@@ -34,6 +34,7 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
     ----------
     estimators : list of classifiers or (name, classifier) pairs, default=None
         By default the paper's kinds: naive Bayes, a decision tree and 3-NN.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -58,10 +59,12 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
         self,
         estimators: list[Any] | tuple[Any, ...] | None = None,
         *,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
         self.estimators = estimators
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NearestNeighborClassifier
-from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
+from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views
 from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.pool import Quota
@@ -35,6 +35,7 @@ class DidaciRoliMethod(PoolMethod):
         replicas: Literal["fresh", "kept"] = "fresh",
         round_share: Share | None = None,
         max_iter: Rounds | None = None,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
@@ -50,6 +51,7 @@ class DidaciRoliMethod(PoolMethod):
         self.replicas = replicas
         self.round_share = round_share
         self.max_iter = max_iter
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

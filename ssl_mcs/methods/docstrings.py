@@ -13,6 +13,10 @@ unlabeled : "auto", None or a label, default="auto"
     both are refused as ambiguous, unless -1 is one of two classes. None makes -1 a class.
 random_state : int, RandomState or None, default=None
     Seeds the method, and every member that has no seed of its own.""",
+    "n_jobs": """\
+n_jobs : int, default=None
+    Threads for the members that share no work: one by default, and all cores for -1. The
+    results do not depend on it.""",
     "common_attributes": """\
 classes_ : ndarray of shape (n_classes,)
     The class labels, sorted.

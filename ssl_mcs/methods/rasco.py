@@ -7,7 +7,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.features import Features
-from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
+from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
@@ -32,6 +32,7 @@ class RascoClassifier(BatchMethod):
     {batch_parameters}
     max_iter : int, default=10
         The most rounds. They also end when one finds no row of a class that is due.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -58,6 +59,7 @@ class RascoClassifier(BatchMethod):
         batch_size: Count | None = None,
         pool_size: Count | None = None,
         max_iter: Rounds = 10,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
@@ -67,6 +69,7 @@ class RascoClassifier(BatchMethod):
         self.batch_size = batch_size
         self.pool_size = pool_size
         self.max_iter = max_iter
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

@@ -10,7 +10,7 @@ from ssl_mcs.arrays import UNLABELED, Floats, Ints
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import NearestNeighborClassifier
-from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
+from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed, Share
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training, Views
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
@@ -42,6 +42,7 @@ class RelRascoClassifier(SemiSupervisedEnsemble):
         The rows labelled in a round, and at least the number of classes, which is the default.
     max_iter : int, default=10
         The most rounds. They also end when one finds no row of a class that is due.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -69,6 +70,7 @@ class RelRascoClassifier(SemiSupervisedEnsemble):
         subspace: Share = 0.5,
         batch_size: Count | None = None,
         max_iter: Rounds = 10,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
@@ -77,6 +79,7 @@ class RelRascoClassifier(SemiSupervisedEnsemble):
         self.subspace = subspace
         self.batch_size = batch_size
         self.max_iter = max_iter
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

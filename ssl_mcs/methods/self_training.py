@@ -15,6 +15,7 @@ class EnsembleSelfTrainingClassifier(DidaciRoliMethod):
     Parameters
     ----------
     {didaci_roli_parameters}
+    {n_jobs}
     {common_parameters}
 
     Attributes

@@ -14,7 +14,7 @@ from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import TreeClassifier
-from ssl_mcs.learners.parameters import Seed
+from ssl_mcs.learners.parameters import Jobs, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
@@ -36,6 +36,7 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     ----------
     estimator : classifier, default=None
         By default a decision tree.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -54,9 +55,15 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     """
 
     def __init__(
-        self, estimator: Any = None, *, unlabeled: Marker = "auto", random_state: Seed = None
+        self,
+        estimator: Any = None,
+        *,
+        n_jobs: Jobs = None,
+        unlabeled: Marker = "auto",
+        random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

@@ -8,7 +8,7 @@ from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NaiveBayesClassifier
-from ssl_mcs.learners.parameters import Count, Rounds, Seed
+from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed
 from ssl_mcs.methods.base import Views
 from ssl_mcs.methods.capabilities import Capabilities
 from ssl_mcs.methods.docstrings import documented
@@ -35,6 +35,7 @@ class TwoViewCoTrainingClassifier(BatchMethod):
     {batch_parameters}
     max_iter : int, default=30
         The most rounds. They also end when one finds no row of a class that is due.
+    {n_jobs}
     {common_parameters}
 
     Attributes
@@ -67,6 +68,7 @@ class TwoViewCoTrainingClassifier(BatchMethod):
         batch_size: Count | None = None,
         pool_size: Count | None = None,
         max_iter: Rounds = 30,
+        n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
@@ -76,6 +78,7 @@ class TwoViewCoTrainingClassifier(BatchMethod):
         self.batch_size = batch_size
         self.pool_size = pool_size
         self.max_iter = max_iter
+        self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
 

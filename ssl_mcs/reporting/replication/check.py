@@ -4,6 +4,7 @@
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +20,7 @@ from ssl_mcs.experiment.results import (
     to_csv,
 )
 from ssl_mcs.files import DATA, bundled_papers, write_atomically
-from ssl_mcs.reporting.cells import label
+from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
 
 BASELINE = DATA / "baseline" / "summary.csv"
@@ -28,13 +29,26 @@ DRIFT = 0.3
 
 _GAP_SLACK, _COUNT_SLACK = 0.1, 0.03
 _IDENTITY = ["experiment", *KEYS]
-_COLUMNS = [*_IDENTITY, "paper", "labelled_share", "repeats", *ERRORS, *SPREADS]
+_COLUMNS = [
+    *_IDENTITY,
+    "paper",
+    "labelled_share",
+    "repeats",
+    "n_train",
+    "n_test",
+    *ERRORS,
+    *SPREADS,
+]
 
 
 def gather(experiments: list[Experiment]) -> pd.DataFrame:
-    """Return all cells in the form of a baseline."""
-    parts = [e.summary.assign(experiment=e.name, paper=e.paper)[_COLUMNS] for e in experiments]
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_COLUMNS)
+    """Return all cells in the form of a baseline, with their folders."""
+    parts = [
+        with_intervals(e).assign(experiment=e.name, paper=e.paper, folder=e.title)
+        for e in experiments
+    ]
+    columns = [*_COLUMNS, "folder"]
+    return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
 
 
 def check(root: Path, notify: Notify) -> tuple[list[str], list[str]]:
@@ -44,21 +58,18 @@ def check(root: Path, notify: Notify) -> tuple[list[str], list[str]]:
 
 def compare(cells: pd.DataFrame, baseline: pd.DataFrame) -> tuple[list[str], list[str]]:
     """Return the fidelity of the baseline's cells, and each way in which they have regressed."""
-    facts, problems = [f"{len(baseline)} cells in the baseline."], []
-    current = {tuple(cell[key] for key in _IDENTITY): cell for cell in cells.to_dict("records")}
-    for expected in baseline.to_dict("records"):
-        name = f"{label(expected[key] for key in KEYS)} labelled"
-        cell = current.get(tuple(expected[key] for key in _IDENTITY))
-        if cell is None:
-            problems.append(f"missing: {name}")
-        elif cell["repeats"] != expected["repeats"]:
-            problems.append(
-                f"incomplete: {name}: {cell['repeats']} repeats, not {expected['repeats']}"
-            )
-        elif moved := [e for e in ERRORS if not abs(cell[e] - expected[e]) <= DRIFT]:
-            changes = "; ".join(f"{e} {cell[e]:.2f}, was {expected[e]:.2f}" for e in moved)
-            problems.append(f"drifted: {name}: {changes}")
     cells = cells[cells["experiment"].isin(baseline["experiment"])]
+    facts = [f"{len(baseline)} cells in the baseline."]
+    problems = []
+    # Every copy of an experiment is checked, so that none can hide a regression in another.
+    for name, expected in baseline.groupby("experiment", sort=False):
+        copies = cells[cells["experiment"] == name]
+        for folder in copies["folder"].unique() if len(copies) else [name]:
+            where = "" if folder == name else f" (in {folder})"
+            facts += [f"{folder} is also checked as {name}."] * (folder != name)
+            problems += [p + where for p in _drifts(copies[copies["folder"] == folder], expected)]
+    is_copy = cells["folder"] != cells["experiment"]
+    cells = pd.concat([cells[~is_copy], cells[is_copy]]).drop_duplicates(_IDENTITY)
     for paper in map(load_paper, bundled_papers()):
         was, now = (
             fidelity(paper, match(paper, t[t["paper"] == paper.name])) for t in (baseline, cells)
@@ -83,9 +94,23 @@ def compare(cells: pd.DataFrame, baseline: pd.DataFrame) -> tuple[list[str], lis
     return facts, problems
 
 
+def _drifts(cells: pd.DataFrame, baseline: pd.DataFrame) -> Iterator[str]:
+    current = {tuple(cell[key] for key in KEYS): cell for cell in cells.to_dict("records")}
+    for expected in baseline.to_dict("records"):
+        name = f"{label(expected[key] for key in KEYS)} labelled"
+        cell = current.get(tuple(expected[key] for key in KEYS))
+        if cell is None:
+            yield f"missing: {name}"
+        elif cell["repeats"] != expected["repeats"]:
+            yield f"incomplete: {name}: {cell['repeats']} repeats, not {expected['repeats']}"
+        elif moved := [e for e in ERRORS if not abs(cell[e] - expected[e]) <= DRIFT]:
+            changes = "; ".join(f"{e} {cell[e]:.2f}, was {expected[e]:.2f}" for e in moved)
+            yield f"drifted: {name}: {changes}"
+
+
 if __name__ == "__main__":
     names = sys.argv[2:]
-    chosen = [e for e in read_experiments(Path(sys.argv[1]), print) if e.name in names]
+    chosen = [e for e in read_experiments(Path(sys.argv[1]), print) if e.title in names]
     if len(chosen) < len(names) or any(e.manifest["incomplete"] for e in chosen):
         sys.exit("A baseline needs complete results for every experiment.")
-    write_atomically(BASELINE, to_csv(gather(chosen)))
+    write_atomically(BASELINE, to_csv(gather(chosen)[_COLUMNS]))

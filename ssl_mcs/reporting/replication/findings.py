@@ -1,14 +1,17 @@
 """What a replication shows, in words that are computed from its results."""
 
+import math
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ssl_mcs.errors import listing
 from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.experiment_views import tally
-from ssl_mcs.reporting.replication.paper_views import Replication
-from ssl_mcs.reporting.replication.papers import MEASURES, fidelity, select, verdicts
-from ssl_mcs.reporting.statistics import agreement_margin, corrected_margin
+from ssl_mcs.reporting.replication.grouping import Replication
+from ssl_mcs.reporting.replication.papers import fidelity, select, verdicts
+from ssl_mcs.reporting.replication.readings import measured_readings
+from ssl_mcs.reporting.statistics import corrected_margin
 
 CLAIM_NOTE = (
     "A claim holds if more of its cells gain significantly than lose, and three quarters of them "
@@ -31,12 +34,25 @@ def headline(replication: Replication) -> str:
     result = fidelity(replication.paper, replication.cells)
     if not result.n_cells:
         return "None of its cells was run."
+    gaps = f"the median gap to its final error is {result.median_gap:.2f} points"
+    if not math.isnan(result.median_gain_gap):
+        gaps += f", that to its Δend is {result.median_gain_gap:.2f}, and {result.n_gains} gain"
     agreement = f"{result.n_agree} of {result.n_figures} figures agree."
     return (
-        f"{agreement if result.n_figures else 'One repeat is too few to judge its figures.'} "
-        f"Over {result.n_cells} cells, the median gap to its final error is "
-        f"{result.median_gap:.2f} points."
+        f"Over {result.n_cells} cells, {gaps}. "
+        f"{agreement if result.n_figures else 'One repeat is too few to judge its figures.'}"
     )
+
+
+def reading(replication: Replication) -> str:
+    """Say which reading of the paper ran, and from which folders and seeds."""
+    folders = listing(dict.fromkeys(e.title for e in replication.experiments))
+    seeds = listing(dict.fromkeys(e.manifest["seed"] for e in replication.experiments))
+    about = replication.paper.facts["readings"].get(
+        replication.reading,
+        "These are not the bundled settings, so they are no part of the headline.",
+    )
+    return f"{about} Results: {folders}; seed {seeds}."
 
 
 def claims(replication: Replication) -> list[Claim]:
@@ -57,37 +73,80 @@ def claims(replication: Replication) -> list[Claim]:
 
 
 def shortfalls(replication: Replication) -> list[str]:
-    """Say, for each data set, what does not reproduce and on what evidence."""
+    """Say, for each group of cells, what does not reproduce and on what evidence."""
     paper, said = replication.paper, []
     for name, cells in replication.cells.groupby("dataset", sort=False):
-        figures = verdicts(paper, cells)
-        differing = figures[figures["verdict"].str.startswith("differs")]
         if cells["end"].isna().all():
-            said.append(f"{name}: not run, so its {len(figures)} figures are not judged.")
-        elif len(differing):
-            worst = differing.loc[(differing["ours"] - differing["published"]).abs().idxmax()]
-            where = label(worst[[key for key in ("ensemble", "method", "rule") if key in worst]])
             said.append(
-                f"{name}: {len(differing)} of {len(figures)} figures differ. The widest gap is in "
-                f"the {MEASURES[worst['measure']]} of {where}: {worst['published']:.2f} published, "
-                f"against {worst['ours']:.2f} ± "
-                f"{worst['margin']:.2f}.{_beyond_ceiling(replication, cells)}"
+                f"{name}: not run, so its {len(verdicts(paper, cells))} figures are not judged."
             )
+    keys = [key for key in ("dataset", "ensemble") if key in paper.keys]
+    for names, cells in replication.cells.dropna(subset="end").groupby(keys):
+        is_different = verdicts(paper, cells)["verdict"].str.startswith("differs")
+        if is_different.any():
+            evidence = (find(replication, cells) for find in _EVIDENCE)
+            count = f"{label(names)}: {is_different.sum()} of {len(is_different)} figures differ."
+            said.append(" ".join([count, *filter(None, evidence)]))
     return said
 
 
+def _means(replication: Replication, cells: pd.DataFrame) -> str:
+    means = cells.mean(numeric_only=True)
+    if "start" not in replication.paper.measures:
+        return (
+            f"Its mean accuracy is {means['published_accuracy']:.1f}%, and ours "
+            f"{means['accuracy']:.1f}%."
+        )
+    return (
+        f"On average its error goes from {means['published_start']:.1f} to "
+        f"{means['published_end']:.1f}, and ours from {means['start']:.1f} to {means['end']:.1f}."
+    )
+
+
 def _beyond_ceiling(replication: Replication, cells: pd.DataFrame) -> str:
-    """Point out a published result that even every label would not explain."""
-    best, ceiling = cells.loc[cells["published_end"].idxmin()], cells["all_labels_error"].min()
-    margin = agreement_margin(best["end_sd"], best["repeats"], replication.paper.facts["repeats"])
-    excess = ceiling - best["published_end"]
-    if not excess > margin:
+    """Set the paper's best result against ours with every label."""
+    best, ceiling = cells["published_end"].min(), cells["all_labels_error"].min()
+    if math.isnan(ceiling):
+        return ""
+    if best < ceiling:
+        return f"Its lowest error, {best:.1f}, is below our {ceiling:.1f} with every label known."
+    return f"With every label known, our error is {ceiling:.1f}."
+
+
+def _own_spread(replication: Replication, cells: pd.DataFrame) -> str:
+    """Point out where the paper's methods start further apart than we are from them."""
+    if "start" not in replication.paper.measures:
+        return ""
+    starts = cells.groupby("rule")["published_start"].agg(["min", "max"])
+    low, high = starts.loc[(starts["max"] - starts["min"]).idxmax()]
+    if high - low <= (cells["start"] - cells["published_start"]).abs().mean():
         return ""
     return (
-        f" The published accuracy of {1 - best['published_end'] / 100:.3g} is "
-        f"{'far ' * int(excess > 3 * margin)}above the {1 - ceiling / 100:.3f} that the best of "
-        "these methods reaches with every label known."
+        f"Under one rule the paper starts this ensemble at both {low:.1f} and {high:.1f}, though "
+        "the method plays no part until then."
     )
+
+
+def _nearest_reading(replication: Replication, cells: pd.DataFrame) -> str:
+    """Name the measured reading that comes nearest to the paper's final errors."""
+    measured = measured_readings(replication.paper) if replication.reading else None
+    if measured is None:
+        return ""
+    own = measured.merge(cells[replication.paper.keys])
+    gaps = own.groupby("reading", sort=False)["end_gap"].mean()
+    if replication.reading not in gaps:
+        return ""
+    ours = gaps[replication.reading]
+    if gaps.min() > 0.75 * ours:
+        return (
+            f"No other measured reading takes a quarter off the mean gap in end error, {ours:.1f}."
+        )
+    return (
+        f"The mean gap in end error, {ours:.1f}, falls to {gaps.min():.1f} under '{gaps.idxmin()}'."
+    )
+
+
+_EVIDENCE = (_means, _beyond_ceiling, _own_spread, _nearest_reading)
 
 
 def _paired_leads(replication: Replication, claim: dict[str, Any]) -> tuple[pd.Series, pd.Series]:

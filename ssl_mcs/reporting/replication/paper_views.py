@@ -1,49 +1,30 @@
 """A paper's tables and figures, in its layout, with ours beside them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ssl_mcs.experiment.results import Experiment
-from ssl_mcs.reporting.cells import with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
-from ssl_mcs.reporting.experiment_views import BOLD_NOTE, stress
 from ssl_mcs.reporting.plotting import Plot, legend, line_style, panels
+from ssl_mcs.reporting.replication.grouping import Replication
 from ssl_mcs.reporting.replication.papers import (
     AGREES,
     MEASURES,
     NOT_RUN,
     Paper,
-    match,
     select,
     verdicts,
 )
-from ssl_mcs.reporting.tables import Table, number
+from ssl_mcs.reporting.replication.readings import readings_table
+from ssl_mcs.reporting.tables import Bold, Table, interval, number
 
 _VERDICT_NOTE = (
-    "In percent. A published figure agrees if it lies within our interval, which allows for the "
-    "spread of both means at the 95% level."
+    "In percent. A published figure agrees if it lies within our interval [low, high], which "
+    "allows for the chance variation of both sides at the 95% level."
 )
-
-
-@dataclass
-class Replication:
-    """A paper and the experiments that name it."""
-
-    paper: Paper
-    experiments: list[Experiment]
-
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        return pd.concat(map(with_intervals, self.experiments), ignore_index=True)
-
-    @cached_property
-    def cells(self) -> pd.DataFrame:
-        return match(self.paper, self.summary)
+_ROSE = "an error that fell, and then rose by more than one point, as in the paper"
 
 
 def tables(replication: Replication) -> dict[str, Table]:
@@ -57,6 +38,8 @@ def tables(replication: Replication) -> dict[str, Table]:
         found[f"table-{place}"] = _results_table(
             f"Table {place}. {title}", replication.paper, cells
         )
+    if not replication.name and (readings := readings_table(replication.paper)):
+        found["readings"] = readings
     return found
 
 
@@ -120,34 +103,38 @@ def _ensembles_table(replication: Replication) -> Table:
 
 
 def _results_table(title: str, paper: Paper, cells: pd.DataFrame) -> Table:
-    """Lay methods side by side, with a line each for the paper's figures, ours and the verdicts."""
-    keys = [key for key in ("rule", "dataset", "ensemble") if key in paper.keys]
-    has_gains = "delta_end" in paper.measures
-    rows = []
-    for names, group in cells.groupby(keys, sort=False):
-        lines: dict[str, list[str]] = {}
-        for cell in group.to_dict("records"):
-            for source, texts in _lines(cell, paper.measures):
-                lines.setdefault(source, []).extend(texts)
-        rows += [[*names, source, *texts] for source, texts in lines.items() if any(texts)]
-    header = [
-        f"{method} {MEASURES[m]}" for method in cells["method"].unique() for m in paper.measures
-    ]
-    note = f"{_VERDICT_NOTE} Δbest is an oracle figure. {BOLD_NOTE}" if has_gains else _VERDICT_NOTE
-    return Table(title, [*keys, "source", *header], rows, len(keys) + 1, note)
+    """Give each cell a row, with each of our figures beside the paper's."""
+    keys = [key for key in ("rule", "dataset", "ensemble", "method") if key in paper.keys]
+    has_gains, rows = "delta_end" in paper.measures, []
+    for cell in cells.to_dict("records"):
+        theirs = [number(cell[f"published_{name}"]) for name in paper.measures]
+        ours = [interval(cell[name], cell[f"margin_{name}"]) for name in paper.measures]
+        if has_gains:
+            theirs = stress(theirs, cell["published_delta_best"], cell["published_delta_end"])
+            ours = stress(ours, cell["delta_best"], cell["delta_end"])
+        ceiling = [] if has_gains else [number(100 - cell["all_labels_error"])]
+        figures = chain.from_iterable(zip(theirs, ours, strict=True))
+        rows.append([*(cell[key] for key in keys), *figures, *ceiling, _verdict(paper, cell)])
+    header = [f"{MEASURES[m]}, {side}" for m in paper.measures for side in ("paper", "ours")]
+    header += ["verdict"] if has_gains else ["ours, all labels", "verdict"]
+    note = (
+        _VERDICT_NOTE + " Δbest is an oracle figure: its round is chosen on test error." * has_gains
+    )
+    return Table(title, [*keys, *header], rows, len(keys), note, bold=_ROSE)
 
 
-def _lines(cell: dict[str, Any], measures: list[str]) -> Iterator[tuple[str, list[str]]]:
-    theirs = [number(cell[f"published_{name}"]) for name in measures]
-    ours = [number(cell[name], cell[f"margin_{name}"]) for name in measures]
-    if "delta_end" in measures:
-        theirs = stress(theirs, cell["published_delta_best"], cell["published_delta_end"])
-        ours = stress(ours, cell["delta_best"], cell["delta_end"])
-    yield "paper", theirs
-    yield "ours", ours
-    yield "verdict", [cell[f"verdict_{name}"] for name in measures]
-    if "accuracy" in measures:
-        yield "ours, all labels", [number(100 - cell["all_labels_error"])]
+def stress(texts: list[str], delta_best: float, delta_end: float) -> list[str]:
+    """Apply Didaci and Roli's bold rule to a cell's figures."""
+    fell_and_rose = delta_best > 0 and round(delta_best - delta_end, 6) > 1
+    return [Bold(text) for text in texts] if fell_and_rose else texts
+
+
+def _verdict(paper: Paper, cell: dict[str, Any]) -> str:
+    own = {MEASURES[name]: cell[f"verdict_{name}"] for name in paper.measures}
+    differing = [name for name, verdict in own.items() if verdict.startswith("differs")]
+    if not differing or len(own) == 1:
+        return str(next(iter(own.values())))
+    return "differs in all" if len(differing) == len(own) else f"differs in {', '.join(differing)}"
 
 
 def _scatter(paper: Paper, figures: pd.DataFrame) -> Plot:

@@ -1,5 +1,6 @@
 """The papers' figures, and a verdict on each beside ours."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import pandas as pd
 from ssl_mcs.experiment.results import ERRORS, KEYS, SPREADS
 from ssl_mcs.experiment.yaml_reader import read_yaml
 from ssl_mcs.files import DATA
-from ssl_mcs.reporting.statistics import agreement_margin
+from ssl_mcs.reporting.replication.agreement import agreement_margin, sampling_variance
 
 MEASURES = {"start": "start", "delta_best": "Δbest", "delta_end": "Δend", "accuracy": "accuracy"}
 AGREES, NOT_RUN, UNJUDGED = "agrees", "not run", "one repeat"
@@ -43,6 +44,7 @@ class Fidelity(NamedTuple):
 
     n_cells: int
     median_gap: float
+    median_gain_gap: float
     n_gains: int
     n_figures: int
     n_agree: int
@@ -61,12 +63,12 @@ def match(paper: Paper, summary: pd.DataFrame) -> pd.DataFrame:
     """Return each published cell with our summary of it, and `published_`, `margin_` and
     `verdict_` columns for each measure. Ours is NaN where the cell was not run."""
     published = paper.cells.rename(columns={m: f"published_{m}" for m in paper.measures})
-    numbers = [*ERRORS, *SPREADS, "repeats", "labelled_share"]
-    ours = summary.astype(dict.fromkeys(numbers, float)).drop_duplicates(paper.keys)
+    numbers = [*ERRORS, *SPREADS, "repeats", "n_train", "n_test"]
+    ours = summary.astype(dict.fromkeys([*numbers, *{"labelled_share"} & {*paper.keys}], float))
     cells = published.merge(ours, how="left", on=paper.keys)
     cells["accuracy"], cells["accuracy_sd"] = 100 - cells["end"], cells["end_sd"]
     for name in paper.measures:
-        margin = agreement_margin(cells[f"{name}_sd"], cells["repeats"], paper.facts["repeats"])
+        margin = margin_of(paper, cells, name)
         own, theirs = cells[name], cells[f"published_{name}"]
         is_same_sign = np.sign(own) == np.sign(theirs)
         differs = np.where(is_same_sign, "differs, same sign", "differs, other sign")
@@ -81,6 +83,15 @@ def match(paper: Paper, summary: pd.DataFrame) -> pd.DataFrame:
     else:
         cells["published_end"] = cells["published_start"] - cells["published_delta_end"]
     return cells
+
+
+def margin_of(paper: Paper, cells: pd.DataFrame, measure: str) -> pd.Series:
+    """Return how far the paper's figure for each of our cells may lie from ours by chance."""
+    shared = sampling_variance(cells[measure], cells["n_train"], cells["n_test"])
+    # Where the test set came with the data, the paper's is ours, and its luck cancels.
+    shared = shared.where(cells["dataset"].isin(paper.facts["split_once"]), 0)
+    sd = cells[f"{measure}_sd"]
+    return agreement_margin(sd, cells["repeats"], paper.facts["repeats"], shared)
 
 
 def verdicts(paper: Paper, cells: pd.DataFrame) -> pd.DataFrame:
@@ -103,9 +114,17 @@ def fidelity(paper: Paper, cells: pd.DataFrame) -> Fidelity:
     run = cells.dropna(subset="end")
     judged = verdicts(paper, run)["verdict"]
     gap = float((run["end"] - run["published_end"]).abs().median())
+    gain_gap = math.nan
+    if "delta_end" in paper.measures:
+        gain_gap = float((run["delta_end"] - run["published_delta_end"]).abs().median())
     n_gains = int((run["delta_end"] > 0).sum())
     return Fidelity(
-        len(run), gap, n_gains, int((judged != UNJUDGED).sum()), int((judged == AGREES).sum())
+        len(run),
+        gap,
+        gain_gap,
+        n_gains,
+        int((judged != UNJUDGED).sum()),
+        int((judged == AGREES).sum()),
     )
 
 

@@ -1,20 +1,29 @@
-"""Every command, by the clock, beside a plain scikit-learn program where one does the same job."""
+"""Every command by the clock, beside release 0.1.0 and, for `label`, a scikit-learn script."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import heading, row, synthetic
+from benchmarks.figures import ROOT
+from benchmarks.harness import synthetic, times_faster
 
-SSL_MCS = str(Path(sys.executable).with_name("ssl-mcs"))
-RESULTS = Path(__file__).parent.parent / "results"
-IMPORT = [sys.executable, "-c", "import sklearn.ensemble"]
+KEY = ["command"]
+RELEASE = "8200a5d"
+COMMAND = [sys.executable, "-c", "from ssl_mcs.cli import main; main()"]
+PAPERS = ["gaussian", "letter", "bcw", "optdigits", "landsat", "yeast", "ionosphere", "iris"]
+SHAPES = {
+    "1,000": (1000, 16, 10, 100),
+    "7,400": (7400, 20, 2, 740),
+    "200,000": (200_000, 16, 10, 2000),
+}
 # Labels, confidence and a five-fold estimate, as `label` gives.
 LABEL_SCRIPT = """
 import sys, numpy as np, pandas as pd
@@ -37,7 +46,7 @@ print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
 """  # noqa: E501
 
 
-def clock(command, status=0, limit=3000):
+def clock(command, status=0, limit=3000, **environment):
     """Return the seconds and the largest process's megabytes, or None for an overrun."""
     start = time.perf_counter()
     said = subprocess.run(
@@ -45,6 +54,7 @@ def clock(command, status=0, limit=3000):
         capture_output=True,
         text=True,
         check=False,
+        env=os.environ | {name: str(value) for name, value in environment.items()},
     )
     if "TimeoutExpired" in said.stderr:
         return None
@@ -60,55 +70,62 @@ def save_table(name, *shape):
     )
 
 
-def main(*only):
-    home = Path.cwd()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        try:
-            time_commands(only)
-        finally:
-            os.chdir(home)
-
-
-def time_commands(only):
-    save_table("small.csv", 1000, 16, 10, 100)
-    save_table("large.csv", 200_000, 16, 10, 2000)
+def cases():
+    """Return the arguments of each step of each case, and the exit status."""
     Path("key.yaml").write_text("dataset: letter\nmethod: [auto]")
-    Path("value.yaml").write_text("dataset: letter\nmethods: {co-training: {alpha: -1}}")
-    table = ["--target", "y", "-o"]
-    cases = {
-        "--help": (["--help"], 0, IMPORT),
-        "list": (["list"], 0, IMPORT),
-        "config error: a key": (["run", "key.yaml"], 2, IMPORT),
-        "config error: a parameter": (["run", "value.yaml"], 2, IMPORT),
-        "run letter, 1 job": (["run", "letter", "--jobs", 1, "--out", "serial"], 0, None),
-        "run letter, 2 jobs": (["run", "letter", "--jobs", 2], 0, None),
-        "run letter again": (["run", "letter"], 0, None),
-        "report, Letter": (["report"], 0, None),
-        "check": (["check", RESULTS], 0, IMPORT),
-        "init, 1,000 rows": (["init", "small.csv", *table, "small.yaml"], 0, IMPORT),
-        "init, 200,000 rows": (["init", "large.csv", *table, "large.yaml"], 0, None),
-        "label, 1,000 rows": (
-            ["label", "small.csv", *table, "out.csv"],
+    found = {"--help": ([["--help"]], 0), "a misspelt key": ([["run", "key.yaml"]], 2)}
+    for rows, shape in SHAPES.items():
+        save_table(f"{rows}.csv", *shape)
+        found[f"label {rows} rows"] = (
+            [["label", f"{rows}.csv", "--target", "y", "-o", "out/a.csv"]],
             0,
-            [sys.executable, "-c", LABEL_SCRIPT, "small.csv"],
-        ),
-        "label, 200,000 rows": (
-            ["label", "large.csv", *table, "out.csv"],
-            0,
-            [sys.executable, "-c", LABEL_SCRIPT, "large.csv"],
-        ),
+        )
+    found["run iris"] = [["run", "iris", "--out", "out"]], 0
+    found["reproduce-all"] = [["run", *PAPERS, "--out", "out"], ["report", "out"]], 0
+    return found
+
+
+def run_case(title, steps, status, source):
+    # Cold means that nothing is compiled yet. Otherwise a first, short call has done that.
+    cache = Path(f"compiled-{source.name}-{title == 'reproduce-all'}").resolve()
+    environment, timings = {"PYTHONPATH": source, "NUMBA_CACHE_DIR": cache}, []
+    is_short = title in ("--help", "a misspelt key", "label 1,000 rows", "run iris")
+    for _ in range(3 if is_short else 1):
+        shutil.rmtree("out", ignore_errors=True)
+        Path("out").mkdir()
+        results = [clock([*COMMAND, *step], status, **environment) for step in steps]
+        timings.append((sum(taken for taken, _ in results), max(mb for _, mb in results)))
+    return min(timings)
+
+
+def measure(*only):
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        release = Path(folder, "release")
+        subprocess.run(["git", "-C", ROOT, "archive", "-o", f"{release}.tar", RELEASE], check=True)
+        shutil.unpack_archive(f"{release}.tar", release)
+        for title, case in cases().items():
+            if only and title.split()[0] not in only:
+                continue
+            now, before = (run_case(title, *case, source) for source in (ROOT, release))
+            row = {"command": title, "seconds": now[0], "mb": now[1], "release_seconds": before[0]}
+            if title.startswith("label"):
+                limit = max(2 * now[0], 10)
+                script = clock([sys.executable, "-c", LABEL_SCRIPT, case[0][0][1]], limit=limit)
+                row |= {"script_seconds": script[0]} if script else {"script_limit": limit}
+            yield row
+
+
+def tables(figures):
+    figures = figures.reindex(columns=figures.columns.union(["script_seconds", "script_limit"]))
+    taken = figures["seconds"]
+    bound = (figures["script_limit"] / taken).map(times_faster)
+    columns = {
+        "Command": figures["command"],
+        "Seconds": taken.map("{:.3g}".format),
+        "MB": figures["mb"],
+        "0.1.0, s": figures["release_seconds"].map("{:.3g}".format),
+        "Ratio to 0.1.0": (figures["release_seconds"] / taken).map(times_faster),
+        "Ratio to the script": (figures["script_seconds"] / taken).map(times_faster)
+        + bound.map(lambda text: text and f"> {text}"),
     }
-    heading("Commands", "command", "s", "MB", "baseline", "baseline, s", "ratio")
-    for title, (arguments, status, baseline) in cases.items():
-        if only and title.split()[0].rstrip(",") not in only:
-            continue
-        elapsed, megabytes = clock([SSL_MCS, *arguments], status)
-        cells = ["", "", ""]
-        if baseline:
-            limit = max(round(2 * elapsed), 30)
-            theirs = clock(baseline, limit=limit)
-            prefix, taken = ("", theirs[0]) if theirs else ("> ", limit)
-            name = "importing scikit-learn" if baseline is IMPORT else "self-training script"
-            cells = [name, f"{prefix}{taken:.3g}", f"{prefix}{taken / elapsed:.1f}"]
-        row(title, f"{elapsed:.3g}", megabytes, *cells)
+    return {"commands": pd.DataFrame(columns)}

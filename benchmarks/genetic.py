@@ -3,12 +3,14 @@
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import arrays, heading, row, seconds
+from benchmarks.harness import arrays, seconds, times_faster, warm_up
 from ssl_mcs.experiment.config import read_config
 from ssl_mcs.experiment.plan import make_plan
 from ssl_mcs.learners import GeneticSVC
 
+KEY = ["data"]
 GRID = {"C": np.geomspace(0.1, 100, 20), "gamma": np.geomspace(0.01, 1000, 20)}
 
 
@@ -24,19 +26,26 @@ def trial(dataset, share, seed):
     return 100 * ours.fitness_[-1], 100 * grid.best_score_, our_time, grid_time
 
 
-def main():
-    heading(
-        "Genetic search",
-        "data",
-        "genetic accuracy",
-        "grid accuracy",
-        "genetic, s",
-        "grid, s",
-        "ratio",
-    )
+def measure():
+    warm_up()
     for name in ("yeast", "ionosphere", "iris"):
         (dataset,) = make_plan(*read_config(name)).datasets.values()
-        means = np.mean(
-            [trial(dataset, share, seed) for share in (0.3, 0.9) for seed in range(3)], axis=0
+        with threadpool_limits(1):
+            means = np.mean([trial(dataset, share, seed=0) for share in (0.3, 0.9)], axis=0)
+        yield dict(
+            zip(
+                ["data", "accuracy", "grid_accuracy", "seconds", "grid_seconds"],
+                [name, *means],
+                strict=True,
+            )
         )
-        row(name, *(f"{value:.2f}" for value in means), f"{means[3] / means[2]:.1f}")
+
+
+def tables(figures):
+    table = figures.set_index("data").map("{:.2f}".format).reset_index()
+    table.columns = ["Data", "Genetic accuracy", "Grid accuracy", "Genetic, s", "Grid, s"]
+    return {
+        "genetic": table.assign(
+            Ratio=(figures["grid_seconds"] / figures["seconds"]).map(times_faster)
+        )
+    }

@@ -6,6 +6,7 @@ import time
 import warnings
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import ssl_mcs
 from ssl_mcs.datasets.loading import load_bundled
@@ -17,34 +18,50 @@ PAPER_SPLITS = {"letter": (0.3, 0.15), "optdigits": (None, 190)}
 
 
 def isolated(function, limit=600):
-    """Return the function's dictionary, with `mb` added; or `failure`, if it fails or overruns."""
+    """Return the function's dictionary, with `mb` added; or `failure`, if it fails or overruns.
+
+    A generator yields dictionaries instead, and only its first step has the time limit.
+    """
     context = multiprocessing.get_context("fork")
     ours, theirs = context.Pipe()
 
     def work():
         warnings.simplefilter("ignore")
         try:
-            result = function()
+            results = function()
+            for result in [results] if isinstance(results, dict) else results:
+                theirs.send(result)
         except Exception as error:
-            result = {"failure": f"fails ({type(error).__name__})"}
-        theirs.send(result | {"mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024})
+            theirs.send({"failure": type(error).__name__})
+        theirs.send({"mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024})
 
     child = context.Process(target=work)
     child.start()
-    result = ours.recv() if ours.poll(limit) else {"failure": f"> {limit}", "limit": limit}
+    result = {} if ours.poll(limit) else {"failure": "stopped", "limit": limit}
+    while not result.keys() & {"mb", "limit"}:
+        result |= ours.recv()
     child.kill()
     child.join()
     return result
 
 
-def seconds(function, budget=0.3):
-    """Return the least CPU time of as many calls as fit in the budget."""
+def seconds(function, budget=0.3, timer=time.process_time):
+    """Return the least CPU time, or time on another timer, of as many calls as fit the budget."""
     times = []
     while sum(times) < budget and len(times) < 50:
-        start = time.process_time()
+        start = timer()
         function()
-        times.append(time.process_time() - start)
+        times.append(timer() - start)
     return min(times)
+
+
+def sides(ours, peer):
+    """Join two measurements into one row of figures."""
+    return {f"our_{k}": v for k, v in ours.items()} | {f"peer_{k}": v for k, v in peer.items()}
+
+
+def times_faster(ratio):
+    return "" if np.isnan(ratio) else f"{ratio:.1f}" if ratio < 20 else f"{ratio:.0f}"
 
 
 def warm_up():
@@ -52,7 +69,13 @@ def warm_up():
     X, y, _, _ = synthetic(300, 4, 2, 30)
     ssl_mcs.CoTrainingClassifier().fit(X, y)
     ssl_mcs.CoTrainingClassifier(ParzenClassifier()).fit(X, y)
-    ssl_mcs.CoTrainingSVC().fit(X, y)
+    for method in (
+        ssl_mcs.CoTrainingSVC,
+        ssl_mcs.TriTrainingClassifier,
+        ssl_mcs.AutoEnsembleClassifier,
+    ):
+        with threadpool_limits(1):  # a pool of threads would not survive the fork
+            method().fit(X, y).predict(X)
 
 
 def paper_split(name, seed=0):

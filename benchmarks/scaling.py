@@ -1,19 +1,20 @@
 """How time and memory grow with the rows, and throughput with the workers."""
 
 import time
-from contextlib import closing
+from functools import partial
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import ssl_mcs
-from benchmarks.harness import heading, isolated, paper_split, row, seconds, shown, warm_up
-from ssl_mcs.experiment.config import read_config
-from ssl_mcs.experiment.local import LocalExecutor
-from ssl_mcs.experiment.plan import make_plan
+from benchmarks.harness import isolated, paper_split, seconds, warm_up
 from ssl_mcs.learners import DagSVC, GeneticSVC, NearestNeighborClassifier, ParzenClassifier
 from ssl_mcs.methods.baselines import SupervisedBaseline
 
-SIZES = (1, 3, 10)
+KEY = ["what", "size"]
+SIZES = (1, 2, 5)
 
 
 def methods(size):
@@ -22,9 +23,6 @@ def methods(size):
     paper = {"alpha": 26 * size, "round_share": 0.667}
     return {
         "co-training, 5 × 1-NN": ssl_mcs.CoTrainingClassifier(knn(), bootstrap=True, **paper),
-        "self-training, 5 × 1-NN": ssl_mcs.EnsembleSelfTrainingClassifier(
-            knn(), bootstrap=True, **paper
-        ),
         "co-training, mixed": ssl_mcs.CoTrainingClassifier(
             [knn(), knn(5), ParzenClassifier()], **paper
         ),
@@ -44,33 +42,39 @@ def scored_run(name, size):
         for _, proba in model.staged_fit(X, y, X_test):
             model.combine(proba)
 
-    return {"fit": seconds(run)}
+    with threadpool_limits(1):
+        return {"fit": seconds(run)}
 
 
 def throughput(n_jobs):
-    """Return Letter's tasks a minute, once the workers have started."""
-    plan = make_plan(*read_config("letter", repeats=4))
-    tasks = {repr(task): task for runs in plan.cells.values() for task in runs.tasks}
-    with closing(LocalExecutor(n_jobs)) as executor:
-        list(executor.run(dict(list(tasks.items())[:n_jobs]), plan.datasets))
+    """Return the tasks a minute of `ssl_mcs.run` on Letter, with the workers' start."""
+    with TemporaryDirectory() as out:
         start = time.perf_counter()
-        list(executor.run(tasks, plan.datasets))
-        return 60 * len(tasks) / (time.perf_counter() - start)
+        study = ssl_mcs.run("letter", out, jobs=n_jobs, repeats=2, plots=False, verbose=False)
+        return 60 * len(list(study.folder.glob("records/*"))) / (time.perf_counter() - start)
 
 
-def main(*only):
+def measure(*only):
     warm_up()
-    if not only or "workers" in only:
-        one, two = throughput(1), throughput(2)
-        heading("Workers", "1 worker, tasks a minute", "2 workers", "ratio")
-        row(f"{one:.1f}", f"{two:.1f}", f"{two / one:.2f}")
-    if not only or "rows" in only:
-        heading(
-            "Letter, with noisy copies of its rows",
-            "method",
-            *(f"{n}×, s" for n in SIZES),
-            "10×, MB",
-        )
-        for name in methods(1):
-            results = [isolated(lambda n=name, s=size: scored_run(n, s), 1800) for size in SIZES]
-            row(name, *(shown(result, "fit") for result in results), results[-1].get("mb", ""))
+    for n_jobs in (1, 2) if not only or "workers" in only else ():
+        yield {"what": "workers", "size": n_jobs, "tasks_a_minute": throughput(n_jobs)}
+    for name in methods(1) if not only or "rows" in only else ():
+        for size in SIZES:
+            yield {"what": name, "size": size} | isolated(partial(scored_run, name, size))
+
+
+def tables(figures):
+    runs = figures[figures["what"] != "workers"]
+    rows = runs.pivot_table("fit", "what", "size", sort=False).map("{:.2f}".format)
+    rows.columns = [f"{size}×, s" for size in rows.columns]
+    rows[f"{SIZES[-1]}×, MB"] = runs.groupby("what")["mb"].max().astype(int)
+    found = {"scaling": rows.rename_axis("Method").reset_index()}
+    if "tasks_a_minute" in figures:
+        one, two = figures["tasks_a_minute"].dropna()
+        cells = {
+            "One worker": f"{one:.0f}",
+            "Two workers": f"{two:.0f}",
+            "Ratio": f"{two / one:.2f}",
+        }
+        found["workers"] = pd.DataFrame([cells])
+    return found

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ssl_mcs import CoTrainingClassifier, EnsembleSelfTrainingClassifier
-from ssl_mcs.ensemble import base, parzen_engine
+from ssl_mcs.ensemble import base, neighbor_engine, parzen_engine
 from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.engine import Member
@@ -113,6 +113,7 @@ def test_bounds_on_memory_change_no_result(monkeypatch):
 
     expected = run()
     monkeypatch.setattr(base, "_SCORES_PER_BLOCK", 100)
+    monkeypatch.setattr(neighbor_engine, "_KEPT_VALUES", 200)
     monkeypatch.setattr(parzen_engine, "PAIRS_PER_BLOCK", 60)
     assert_allclose(run(), expected, atol=1e-12)
 

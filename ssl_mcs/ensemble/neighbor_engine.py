@@ -8,13 +8,15 @@ from scipy.sparse import issparse
 from sklearn.neighbors import KNeighborsClassifier
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample, carried_over
+from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.training_set import TrainingSet
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.knn import NearestNeighborClassifier
 from ssl_mcs.learners.neighbor_votes import Weighting, class_distances, votes
-from ssl_mcs.learners.shortlists import References, Shortlists
+from ssl_mcs.learners.shortlists import EMPTY, References, Shortlists
+
+_KEPT_VALUES = 2**22
 
 
 def voting_of(estimator: Any) -> tuple[int, Weighting] | None:
@@ -90,30 +92,43 @@ class NeighborEngine(Engine):
 
 
 class _NeighborReader:
-    """Keeps the lists of the rows last asked for, and how many entries they have seen."""
+    """Keeps the lists of as many rows as it may, and how many entries each has seen."""
 
     def __init__(self, engine: NeighborEngine, X: Floats) -> None:
         self._engine, self._X = engine, X
-        self._rows = np.empty(0, np.intp)
-        self._queries = X[:0]
         self._lists = Shortlists.empty(0, 0, 0)
-        self._seen = 0
 
     def __call__(self, rows: Ints) -> Floats:
-        engine = self._engine
-        is_known = np.ones(len(rows), bool)
-        depth = self._lists.squares.shape[2]
-        if depth < engine.depth or not np.array_equal(rows, self._rows):
-            lists = Shortlists.empty(len(rows), engine.n_groups, max(depth, engine.depth))
-            is_known[:] = False
-            if depth >= engine.depth:
-                old, new = carried_over(self._rows, rows)
-                for fresh, kept in zip(lists, self._lists, strict=True):
-                    fresh[new] = kept.take(old, axis=0)
-                is_known[new] = True
-            self._rows, self._lists = rows.copy(), lists
-            self._queries = self._X.take(rows, axis=0)
-        self._lists.absorb(self._queries, np.flatnonzero(is_known), engine.references, self._seen)
-        self._lists.absorb(self._queries, np.flatnonzero(~is_known), engine.references)
-        self._seen = len(engine.training)
-        return engine.probabilities(self._lists, self._queries)
+        engine, slots = self._engine, self._slots_for(rows)
+        seen = self._seen[slots]
+        for start in np.unique(seen) if np.ptp(seen) else seen[:1]:
+            self._lists.absorb(self._queries, slots[seen == start], engine.references, start)
+        self._seen[slots] = len(engine.training)
+        if np.array_equal(slots, np.arange(len(self._seen))):
+            return engine.probabilities(self._lists, self._queries)
+        lists = Shortlists._make(part.take(slots, axis=0) for part in self._lists)
+        return engine.probabilities(lists, self._queries.take(slots, axis=0))
+
+    def _slots_for(self, rows: Ints) -> Ints:
+        """Return where these rows' lists are. A row that has none gets an empty one."""
+        n_groups, depth = self._engine.n_groups, self._engine.depth
+        capacity, _, kept_depth = self._lists.squares.shape
+        if kept_depth < depth or capacity < len(rows):
+            affordable = _KEPT_VALUES // (n_groups * depth + self._X.shape[1])
+            capacity = min(len(self._X), max(affordable, len(rows)))
+            self._lists = Shortlists.empty(capacity, n_groups, depth)
+            self._queries = np.empty((capacity, self._X.shape[1]))
+            self._seen, self._owners = np.zeros(capacity, np.intp), np.full(capacity, -1)
+            self._slots, self._n_used = np.full(len(self._X), -1), 0
+        new = rows[self._slots[rows] < 0]
+        free = np.arange(self._n_used, min(self._n_used + len(new), capacity))
+        self._n_used += len(free)
+        if len(free) < len(new):
+            is_spare = np.ones(capacity, bool)
+            is_spare[free] = is_spare[self._slots[rows[self._slots[rows] >= 0]]] = False
+            taken = np.flatnonzero(is_spare)[: len(new) - len(free)]
+            self._slots[self._owners[taken]], self._seen[taken] = -1, 0
+            self._lists.squares[taken], self._lists.entries[taken] = np.inf, EMPTY
+            free = np.concatenate([free, taken])
+        self._slots[new], self._owners[free], self._queries[free] = free, new, self._X[new]
+        return self._slots[rows]

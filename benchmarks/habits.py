@@ -56,7 +56,9 @@ def _leading(frame, order):
 def lopsided(frame, rng):
     """100 rows of the second commonest class, or half of it, and a tenth as many of each other."""
     shuffled = frame[TARGET].iloc[rng.permutation(len(frame))]
-    sizes = shuffled.value_counts(sort=False).sort_index().sort_values(ascending=False, kind="stable")
+    sizes = (
+        shuffled.value_counts(sort=False).sort_index().sort_values(ascending=False, kind="stable")
+    )
     most = min(100, sizes.iloc[1] // 2)
     quota = np.where(shuffled == sizes.index[1], most, max(2, most // 10))
     return frame, shuffled.index[shuffled.groupby(shuffled).cumcount() < quota]

@@ -13,6 +13,8 @@ _PUBLIC = {
         "methods.base.SemiSupervisedEnsemble",
         "methods.capabilities.Capabilities",
         "methods.splitter.LabeledKFold",
+        "labelling.labeller.label",
+        "labelling.result.Labelling",
         "study.Study",
         "study.run",
         "tables.encoder.TableEncoder",

@@ -1,3 +1,5 @@
+from ssl_mcs.labelling.labeller import label as label
+from ssl_mcs.labelling.result import Labelling as Labelling
 from ssl_mcs.methods.assemble import AssembleClassifier as AssembleClassifier
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier as AutoEnsembleClassifier
 from ssl_mcs.methods.base import SemiSupervisedEnsemble as SemiSupervisedEnsemble

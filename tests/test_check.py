@@ -62,6 +62,14 @@ def test_drift_either_way_fails_beyond_rounding(change, status):
     assert ("drifted: letter" in cli("check", status=status).stdout) == bool(status)
 
 
+@pytest.mark.parametrize("copy", ["a-letter", "letter.bak"])
+def test_a_copy_hides_no_regression(copy):
+    shutil.copytree("results/letter", f"results/{copy}")
+    assert f"{copy} is also checked as letter" in cli("check").stdout
+    edit(lambda cells: cells.assign(end=cells["end"] + 1))
+    assert "drifted: letter" in cli("check", status=1).stdout
+
+
 def test_fewer_repeats_fail():
     edit(lambda cells: cells.assign(repeats=2))
     assert "2 repeats, not 10" in cli("check", status=1).stdout
@@ -69,6 +77,7 @@ def test_fewer_repeats_fail():
 
 def test_fewer_agreeing_figures_fail_even_without_drift():
     baseline = read_csv(BASELINE, ERRORS)
-    _, problems = compare(baseline.assign(**dict.fromkeys(SPREADS, 0.0)), baseline)
+    certain = baseline.assign(**dict.fromkeys(SPREADS, 0.0), folder=baseline["experiment"])
+    _, problems = compare(certain, baseline)
     assert problems
     assert all("figures agree" in problem for problem in problems)

@@ -11,7 +11,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.compilation import compiled as compiled
 from ssl_mcs.learners.parameters import check_parameters
 
 _PREDICTION_BLOCK = 4096

@@ -44,9 +44,7 @@ class Squash:
 
     def standard_factors(self, X: Array) -> Array:
         """Return the factors that standardise squashed rows, but for indicators and vectors."""
-        spreads = np.where(
-            self._is_binary, 0.5, X[:: 1 + len(X) // 4000].std(axis=0)
-        )
+        spreads = np.where(self._is_binary, 0.5, X[:: 1 + len(X) // 4000].std(axis=0))
         for vector in self.vectors:
             spreads[vector] = _VECTOR_SPREAD
         return (1 / np.maximum(spreads, 0.01)).astype(np.float32)

@@ -1,0 +1,115 @@
+"""What the report says of the papers, and which results it takes for theirs."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.reporting.replication import findings
+from ssl_mcs.reporting.replication.agreement import agreement_margin
+from ssl_mcs.reporting.replication.grouping import replications
+from ssl_mcs.reporting.replication.paper_views import stress
+from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.tables import Bold
+from tests.helpers import ROOT, cli
+
+pytestmark = pytest.mark.usefixtures("executor")
+PAPER = load_paper("didaci-roli-2006")
+
+
+def copy_results(*names):
+    for name in names:
+        ignored = shutil.ignore_patterns("records")
+        shutil.copytree(ROOT / "results" / name, f"results/{name}", ignore=ignored)
+    return read_experiments(Path("results"), print)
+
+
+def test_the_papers_report_needs_only_committed_results_and_explains_itself():
+    copy_results("bcw", "yeast")
+    said = cli("report").stdout
+    assert re.search(r"Didaci & Roli 2006: Over 18 cells.* \d+ of 54 figures agree", said)
+    assert re.search("toolbox reading.*adopted after comparison with the published", said)
+    assert "feltwell: not run" in said
+    assert re.search(r"yeast: 3 of 3 figures differ.* 14\.0, is below our 3\d\.\d with every", said)
+    assert re.search(r"bcw, bootstrap-parzen: .* at both 3\.0 and 13\.0.* mean gap", said)
+    assert "**18.81**" in Path("results/report/didaci-roli-2006-table-3.md").read_text()
+    assert "plain quota" in Path("results/report/didaci-roli-2006-readings.md").read_text()
+    page = Path("results/report.html").read_text()
+    links = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert all(link.startswith(("data:", "#")) for link in links)
+    assert page.index("figures agree") < page.index("<table")
+
+
+def test_claims_are_computed_from_the_results():
+    (experiment,) = copy_results("optdigits")
+
+    def verdicts():
+        return {claim.verdict for claim in findings.claims(*replications(PAPER, [experiment]))}
+
+    assert verdicts() == {"holds"}
+    experiment.summary["delta_end"] *= -1
+    assert verdicts() == {"contradicted"}
+    experiment.summary["delta_end_sd"] = 50
+    assert verdicts() == {"not shown"}
+
+
+def test_the_margin_on_worked_examples():
+    # With 10 repeats on each side, t is 2.262. Of a variance of 4, none, 1 or all is the split's.
+    margins = agreement_margin(2.0, 10, 10, np.array([0, 1, 9]))
+    assert margins == pytest.approx(2.262 * np.sqrt([0.8, 0.4 + 1 + 0.3, 4.4]), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("ours", "verdict"),
+    [(4.2, "agrees"), (4.4, "differs, same sign"), (-0.1, "differs, other sign")],
+)
+def test_a_test_set_that_came_with_the_data_adds_no_luck(ours, verdict):
+    # The paper has 3.29. With a spread of 1, the margin is 2.262 × √0.2 = 1.01.
+    (replication,) = replications(PAPER, copy_results("optdigits"))
+    cells = match(PAPER, replication.summary.head(1).assign(delta_end=ours, delta_end_sd=1.0))
+    assert cells.dropna(subset="end")["verdict_delta_end"].tolist() == [verdict]
+    assert set(cells[cells["dataset"] == "feltwell"]["verdict_start"]) == {"not run"}
+
+
+@pytest.mark.parametrize(
+    ("name", "shift"), [("letter", 3), ("optdigits", 3), ("bcw", 8), ("gaussian", 12)]
+)
+def test_our_own_figures_agree_until_they_are_shifted_by_several_points(name, shift):
+    (replication,) = replications(PAPER, copy_results(name))
+    ours = replication.summary[[*PAPER.keys, *PAPER.measures]].assign(table=3)
+
+    def share_agreeing(points):
+        paper = type(PAPER)(PAPER.name, PAPER.facts, ours.assign(**ours[PAPER.measures] + points))
+        result = fidelity(paper, match(paper, replication.summary))
+        return result.n_agree / result.n_figures
+
+    assert share_agreeing(0) == 1
+    assert share_agreeing(shift) < 0.25
+
+
+@pytest.mark.parametrize(
+    ("best", "end", "is_bold"), [(2.2, 1.2, False), (2.21, 1.2, True), (0, -3, False)]
+)
+def test_bold_marks_an_error_that_fell_and_rose_by_more_than_a_point(best, end, is_bold):
+    assert isinstance(stress(["x"], best, end)[0], Bold) == is_bold
+
+
+def test_other_settings_and_copies_are_shown_by_name_and_never_take_the_headline():
+    copy_results("bcw")
+    headline = cli("report").stdout.splitlines()[0]
+    shutil.copytree("results/bcw", "results/a-copy")
+    text = (ROOT / "configs" / "bcw.yaml").read_text().replace("test: 0.3", "test: 0.7")
+    Path("aaa.yaml").write_text(text.replace("0.05", "[20, 30]") + "all_labels: false\n")
+    cli("run", "aaa.yaml", "bcw-plain", "--repeats", 1)
+    said = cli("report").stdout
+    assert said.splitlines()[0] == headline
+    assert re.findall(r"Roli 2006 \((.*)\):", said) == [
+        "a-copy",
+        "plain reading",
+        "aaa, 20 labelled",
+        "aaa, 30 labelled",
+    ]
+    assert said.count("not the bundled settings") == 2

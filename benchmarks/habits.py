@@ -9,9 +9,9 @@ from benchmarks.development import MOST_ROWS, TARGET
 NAMES = [*development.NUMERIC, *development.MIXED]
 
 
-def table(name, banking):
+def table(name):
     """Return at most 2,000 rows of a development table, in their own order."""
-    frame = development.table(name, banking)
+    frame = development.table(name)
     return frame.sample(min(len(frame), MOST_ROWS), random_state=0).sort_index(ignore_index=True)
 
 

@@ -1,6 +1,6 @@
 """How honest and how useful `label` is, on the development tables, however people choose rows.
 
-    python -m benchmarks labelling:BANKING.csv[,TRIAL ...]
+    python -m benchmarks labelling[:TRIAL,...]
 
 The trials are `habits`, `noise` and `asking`. `noise` needs ``pip install cleanlab``.
 """
@@ -76,10 +76,10 @@ def try_habit(frame, given, seed, is_audited):
 def habit_trials(name, frame):
     for habit, choose in habits.HABITS.items():
         is_named = (name, habit) in [("churn", LOPSIDED), ("penguins", MISSING)]
-        for seed in range(10 if is_named else 8 if habit == RANDOM else 2):
+        for seed in range(10 if is_named else 7 if habit == RANDOM else 2):
             table, given = choose(frame, np.random.default_rng(seed))
             if given is not None:
-                yield habit, seed, try_habit(table, given, seed, habit != RANDOM or seed >= 6)
+                yield habit, seed, try_habit(table, given, seed, habit != RANDOM or seed >= 5)
 
 
 def noise_trials(name, frame):
@@ -104,7 +104,7 @@ def noise_trials(name, frame):
 
 def asking_trials(name, frame):
     truth = frame[TARGET]
-    for seed in range(5 if name in FAVOURABLE else 2) if len(frame) > 300 else ():
+    for seed in range(5 if name in FAVOURABLE else 3) if len(frame) > 300 else ():
         order = np.random.default_rng(seed).permutation(len(frame))
         table = habits.hide(frame, order[:50])
         for _ in range(3):
@@ -117,10 +117,80 @@ def asking_trials(name, frame):
 TRIALS = {"habits": habit_trials, "noise": noise_trials, "asking": asking_trials}
 
 
-def measure(banking, *trials):
+def measure(*trials):
     for name in habits.NAMES:
-        frame = habits.table(name, banking)
+        frame = habits.table(name)
         for trial in trials or TRIALS:
             for habit, seed, figures in TRIALS[trial](name, frame):
                 numbers = {key: float(value) for key, value in figures.items()}
                 yield dict(zip(KEY, (trial, name, habit, seed), strict=True)) | numbers
+
+
+def percent(share, digits=0):
+    return "-" if pd.isna(share) else f"{share:.{digits}%}"
+
+
+def honesty(runs):
+    rows = []
+    for habit in habits.HABITS:
+        own = runs[runs["habit"] == habit]
+        is_honest = own["holds"].where(own["has_figure"] == 1, np.nan if habit == RANDOM else 1)
+        shares = own["has_figure"].mean(), is_honest.mean(), own["audit_holds"].mean()
+        errors = (percent(own[key].mean(), 1) for key in ("uncorrected_error", "error"))
+        rows.append([habit, len(own), *map(percent, shares), *errors])
+    columns = ["Labels", "Runs", "Figure printed", "Honest", "Holds after an audit"]
+    return pd.DataFrame(rows, columns=[*columns, "Error uncorrected", "Error"])
+
+
+def particulars(runs, noise):
+    def of(name, habit):
+        return runs[(runs["table"] == name) & (runs["habit"] == habit)]
+
+    churn, random = of("churn", LOPSIDED), runs[runs["habit"] == RANDOM]
+    sure = random.dropna(subset="accepted")
+    is_met = sure["precision"].dropna() >= PRECISION
+    rows = {
+        "Error on churn with 100 yes and 10 no": (
+            f"{percent(churn['error'].mean())}, and {percent(churn['uncorrected_error'].mean())} "
+            "uncorrected"
+        ),
+        "Rows of an unlabelled penguin species that are unfamiliar": percent(
+            of("penguins", MISSING)["new_class_unfamiliar"].mean()
+        ),
+        "Unfamiliar rows with random labels, in the worst table": percent(
+            random.groupby("table")["unfamiliar"].mean().max(), 1
+        ),
+        "Runs that meet `--precision 0.95`, of those that fill any row": (
+            f"{is_met.sum()} of {len(is_met)}"
+        ),
+        "Rows that it fills, and the most that any threshold could": (
+            f"{percent(sure['accepted'].mean())} and {percent(sure['acceptable'].mean())}"
+        ),
+    }
+    for finder, counts in noise.groupby("habit")[["planted", "flagged", "found"]].sum().iterrows():
+        planted, flagged, found = counts
+        rows[f"Planted wrong labels found by `{finder}`: recall, precision, F1"] = ", ".join(
+            map(percent, (found / planted, found / flagged, 2 * found / (planted + flagged)))
+        )
+    return pd.DataFrame(rows.items(), columns=["Measure", "Result"])
+
+
+def asking(runs):
+    errors = runs.pivot_table("errors", ["table", "seed"], "habit").groupby("table")
+    means = errors.mean().assign(ratio=lambda mean: mean["asked"] / mean["random"])
+    noise = errors.apply(lambda own: (own["asked"] - own["random"]).sem())
+    rows = [
+        [name, f"{random:.0f}", f"{asked:.0f}", f"{ratio:.2f}", f"{noise[name]:.0f}"]
+        for name, (asked, random, ratio) in means.sort_values("ratio").iterrows()
+    ]
+    columns = ["Table", "Errors, random", "Errors, asked", "Ratio", "Standard error of the gap"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def tables(figures):
+    runs, noise, asked = (figures[figures["trial"] == trial] for trial in TRIALS)
+    return {
+        "label-honesty": honesty(runs),
+        "label-particulars": particulars(runs, noise),
+        "label-asking": asking(asked),
+    }

@@ -1,5 +1,7 @@
 """One fit of a method, and each row's probabilities as if it had no label."""
 
+from collections import deque
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +43,9 @@ def fit_method(name: str, X: Floats, codes: Ints, seed: int) -> Fit:
     is_blank, given = codes == UNLABELED, np.flatnonzero(codes != UNLABELED)
     plain = _scaled(_narrowed(X, seed))
     if isinstance(model, AutoEnsembleClassifier):
-        model.set_params(max_held_out=None, n_jobs=-1).fit(X, codes)
+        model.set_params(max_held_out=None, n_jobs=-1)
+        # Run to its end, the fit would also predict every blank row, as is done below.
+        deque(islice(model.rounds(X, codes), model.max_iter + 1), maxlen=0)
         held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])
         importances, points = (
             model.feature_importances_,

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -21,7 +22,6 @@ _DELIMITERS = [",", ";", "\t", "|"]
 _NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES}
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _WORD = re.compile(r'[ \t]*("(?:[^"]|"")*"(?![^ \t])|[^ \t]+)')
-_MAY_BE_FORMULA = re.compile("[=(!]")
 
 
 @dataclass
@@ -55,19 +55,23 @@ class TextGrid(Grid):
         """Return the text with these changes, and how many cells were guarded."""
         assert self.delimiter is not None
         joint, records, n_guarded = self.delimiter.strip(SPACES), list(self.records), 0
+
+        @cache
+        def guarded(cell: str) -> tuple[str, bool]:
+            return self.spell(defuse(cell)), defuse(cell) != cell
+
         for line, record in enumerate(records):
-            given = self.rows[line] if _MAY_BE_FORMULA.search(record) else []
-            cells = {place: cell for place, cell in enumerate(given) if defuse(cell) != cell}
-            cells |= changes.get(line, {})
+            cells = changes.get(line, {})
+            if "=" in record or "(" in record or "!" in record:
+                cells = {p: c for p, c in enumerate(self.rows[line]) if defuse(c) != c} | cells
             if not cells:
                 continue
             body = record.rstrip("\r\n")
             spelt = self.spellings(line, body)
-            spelt += [self.spell("")] * (max(cells) + 1 - len(spelt))
+            spelt += [guarded("")[0]] * (max(cells) + 1 - len(spelt))
             for place, cell in cells.items():
-                safe = defuse(cell)
-                n_guarded += safe != cell
-                spelt[place] = self.spell(safe)
+                spelt[place], is_guarded = guarded(cell)
+                n_guarded += is_guarded
             records[line] = joint.join(spelt) + record[len(body) :]
         return "".join(records), n_guarded
 

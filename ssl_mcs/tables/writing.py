@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -93,15 +94,15 @@ def _places(table: Table, edits: Edits) -> dict[str, int]:
 
 def _changes(table: Table, edits: Edits) -> Changes:
     places, lines = _places(table, edits), table.lines.tolist()
-    changes: Changes = {}
+    changes: Changes = defaultdict(dict)
     for name, cells in edits.items():
         place = places[name]
         # ARFF declares a column's values with its name, so a rewritten column is named again.
         is_renewed = isinstance(table.grid, ArffGrid) and name not in table.columns
         if table.header >= 0 and (name not in table.places or is_renewed):
-            changes.setdefault(table.header, {})[place] = name
+            changes[table.header][place] = name
         for row, value in cells.items():
-            changes.setdefault(lines[row], {})[place] = value
+            changes[lines[row]][place] = value
     return changes
 
 
@@ -120,8 +121,6 @@ def _text(table: Table, changes: Changes, suffix: str) -> tuple[bytes, int]:
     mark = "," if grid.delimiter == ";" and not any(has_points) else "."
 
     def text(cell: Any) -> str:
-        if isinstance(cell, str):
-            return cell
         if isinstance(cell, float):
             return str(cell).replace(".", mark) if cell == cell else ""
         if isinstance(cell, datetime.datetime):
@@ -130,7 +129,8 @@ def _text(table: Table, changes: Changes, suffix: str) -> tuple[bytes, int]:
 
     for cells in changes.values():
         for place, cell in cells.items():
-            cells[place] = text(cell)
+            if not isinstance(cell, str):
+                cells[place] = text(cell)
     content, n_guarded = grid.copy(changes)
     try:
         # The input's own encoding gives its bytes back even where it was guessed wrongly.

@@ -9,6 +9,7 @@ import warnings
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 
 from benchmarks import habits
 from benchmarks.development import TARGET

@@ -11,7 +11,8 @@ from ssl_mcs.reporting.cells import with_intervals
 
 DATASETS = ["gaussian", "bcw", "letter", "optdigits"]
 PAPER = "didaci-roli-2006"
-_OUT = Path(os.environ.get("BENCH_OUT", "build/benchmarks"))
+JOBS = int(os.environ.get("BENCH_JOBS", os.cpu_count()))
+_OUT = Path("build/benchmarks")
 
 
 def config(name):
@@ -21,7 +22,6 @@ def config(name):
 def cells(settings, seed=0):
     """Run a config, and return its summary. Variants share a folder, and so their common tasks."""
     settings = settings | {"name": f"{settings['dataset']}-{seed}", "all_labels": False}
-    jobs = int(os.environ.get("BENCH_JOBS", os.cpu_count()))
-    study = ssl_mcs.run(settings, _OUT, jobs=jobs, seed=seed, plots=False, verbose=False)
+    study = ssl_mcs.run(settings, _OUT, jobs=JOBS, seed=seed, plots=False, verbose=False)
     summary = with_intervals(read_experiment(study.folder))
     return summary[[*KEYS, "repeats", "n_train", "n_test", *ERRORS, *SPREADS]]

@@ -5,6 +5,11 @@ data sets it holds co-training alone, where one run serves all three rules.
 """
 
 from benchmarks.didaci_roli import DATASETS, cells, config
+from benchmarks.figures import ROOT
+from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.reporting.replication import paper_views
+from ssl_mcs.reporting.replication.grouping import replications
+from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
 
 KEY = ["source", "seed", "dataset", "ensemble", "method", "rule"]
 SEEDS, FIRST_PAPER = (0, 1, 2), 100
@@ -26,4 +31,46 @@ def measure(*only):
 
 
 def tables(figures):
-    return {}
+    paper = load_paper(PAPER)
+    ours = dict(iter(figures[figures["source"] == "ours"].groupby("seed")))
+    results = {seed: fidelity(paper, match(paper, summary)) for seed, summary in ours.items()}
+    by_seed = [
+        {
+            "Seed": seed,
+            "Median gap in end error": f"{result.median_gap:.2f}",
+            "Median gap in Δend": f"{result.median_gain_gap:.2f}",
+            "Cells that gain": f"{result.n_gains} of {result.n_cells}",
+            "Figures that agree": f"{result.n_agree} of {result.n_figures}",
+        }
+        for seed, result in results.items()
+    ]
+    calibration = [
+        {
+            "Data": name,
+            "Papers": made["seed"].nunique(),
+            "Figures that agree": f"{agreeing(paper, made, ours.values(), 0):.1%}",
+            "After a shift of 3 points": f"{agreeing(paper, made, ours.values(), 3):.1%}",
+        }
+        for name, made in figures[figures["source"] == "paper"].groupby("dataset", sort=False)
+    ]
+    return {
+        "fidelity": pd.DataFrame(by_seed),
+        "calibration": pd.DataFrame(calibration),
+        "chen": chen(),
+    }
+
+
+def agreeing(paper, made, summaries, shift):
+    """Return the share of the made papers' figures that agree, after moving each by `shift`."""
+    published = made[paper.keys].assign(table=3, **made[paper.measures] + shift)
+    as_paper = replace(paper, cells=published)
+    results = [fidelity(as_paper, match(as_paper, summary)) for summary in summaries]
+    return sum(r.n_agree for r in results) / sum(r.n_figures for r in results)
+
+
+def chen():
+    """Return the other paper's table, from the committed results."""
+    experiments = read_experiments(ROOT / "results", print)
+    replication = replications(load_paper("chen-pan-chen-2017"), experiments)[0]
+    table = paper_views.tables(replication)["table-2"]
+    return pd.DataFrame(table.rows, columns=table.header)

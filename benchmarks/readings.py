@@ -7,6 +7,8 @@ import pandas as pd
 
 from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
 from ssl_mcs.files import DATA
+from ssl_mcs.reporting.replication.papers import load_paper
+from ssl_mcs.reporting.replication.readings import readings_table
 
 PATH = DATA / "readings" / f"{PAPER}.csv"
 KEY = ["reading", "dataset", "ensemble", "method", "rule"]
@@ -71,9 +73,6 @@ def measure(*only):
 
 
 def tables(figures):
-    from ssl_mcs.reporting.replication.readings import readings_table
-
-    from ssl_mcs.reporting.replication.papers import load_paper
 
     table = readings_table(load_paper(PAPER))
     return {"readings": pd.DataFrame(table.rows, columns=table.header)}

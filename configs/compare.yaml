@@ -23,6 +23,9 @@ methods:
   two-view: {}
   rasco: {}
   by-committee: {}
+  assemble: {}
+  rel-rasco: {}
+  de-tri-training: {}
   single-self-training: {}
   svm: {}
   ga-svm: {}

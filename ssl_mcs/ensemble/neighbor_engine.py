@@ -101,7 +101,7 @@ class _NeighborReader:
     def __call__(self, rows: Ints) -> Floats:
         engine, slots = self._engine, self._slots_for(rows)
         seen = self._seen[slots]
-        for start in np.unique(seen) if np.ptp(seen) else seen[:1]:
+        for start in np.unique(seen):
             self._lists.absorb(self._queries, slots[seen == start], engine.references, start)
         self._seen[slots] = len(engine.training)
         if np.array_equal(slots, np.arange(len(self._seen))):

@@ -144,7 +144,7 @@ def _scatter(paper: Paper, figures: pd.DataFrame) -> Plot:
     def draw(figure: Figure) -> None:
         handles = {}
         for axes, measure in zip(
-            panels(figure, len(paper.measures), 3, 16), paper.measures, strict=True
+            panels(figure, len(paper.measures), 3), paper.measures, strict=True
         ):
             shown = figures[figures["measure"] == measure]
             for name, rows in shown.groupby("dataset", sort=False):

@@ -18,7 +18,7 @@ from benchmarks.harness import synthetic, times_faster
 KEY = ["command"]
 RELEASE = "8200a5d"
 COMMAND = [sys.executable, "-c", "from ssl_mcs.cli import main; main()"]
-PAPERS = ["gaussian", "letter", "bcw", "optdigits", "landsat", "yeast", "ionosphere", "iris"]
+PAPERS = ["letter", "optdigits", "landsat", "yeast", "gaussian", "bcw", "ionosphere", "iris"]
 SHAPES = {
     "1,000": (1000, 16, 10, 100),
     "7,400": (7400, 20, 2, 740),

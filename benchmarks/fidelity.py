@@ -4,7 +4,11 @@ Such a paper is made in their way: one split, and ten draws of the labelled rows
 data sets it holds co-training alone, where one run serves all three rules.
 """
 
-from benchmarks.didaci_roli import DATASETS, cells, config
+from dataclasses import replace
+
+import pandas as pd
+
+from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
 from benchmarks.figures import ROOT
 from ssl_mcs.experiment.results import read_experiments
 from ssl_mcs.reporting.replication import paper_views

@@ -92,14 +92,18 @@ def test_a_dead_workers_task_is_tried_again_and_a_deadly_one_is_named(expected, 
 
 
 SCRIPT = """
-import sys
+import functools
 from pathlib import Path
 from sklearn.neighbors import KNeighborsClassifier
 import ssl_mcs
 
+@functools.cache
+def chatter():
+    return "what a method prints must not disturb its worker"
+
 class Local(KNeighborsClassifier):
     def fit(self, X, y):
-        print("chatter")
+        print(chatter())
         return super().fit(X, y)
 
 for k in (1, 10):

@@ -166,6 +166,15 @@ def test_a_notebooks_class_is_known_by_its_code(executor):
     assert n_tasks(METHOD.replace("Classifier(1)", "Classifier(2)")) == 2
 
 
+def test_a_helper_that_a_later_cell_redefines_takes_effect():
+    cells = {"__name__": "__main__"}
+    exec(METHOD, cells)
+    first = run({"ours": cells["Mine"]()}).summary["pseudo_label_error"].item()
+    exec("def batch(rows):\n    return rows[:0]", cells)
+    assert not np.isnan(first)
+    assert run({"ours": cells["Mine"]()}).summary["pseudo_label_error"].isna().all()
+
+
 def test_an_object_brings_the_modules_that_its_code_uses():
     source = METHOD.replace("    return rows[:20]", "    import lazy\n    return json.loads(rows)")
     frozen = freeze(notebook("import json\n" + source)(), may_hold_objects=True)

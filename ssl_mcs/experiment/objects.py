@@ -1,12 +1,13 @@
 """Python objects in a config: frozen so that they can be sent, and named by their content."""
 
+import copy
 import dis
 import hashlib
 import io
 import pickle
 import re
 import sys
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ import cloudpickle
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError, shorten
 
+_CACHED: Any = type(lru_cache(abs))
 # What Python adds to a class by itself, and what cannot change a result.
 _INCIDENTAL = {
     "__abstractmethods__",
@@ -34,6 +36,7 @@ class Frozen(str):
     name: str
     modules: set[str]
     content: bytes
+    original: Any
 
     @property
     def description(self) -> str:
@@ -41,7 +44,13 @@ class Frozen(str):
 
     def thaw(self) -> Any:
         """Return a copy of the object."""
-        return pickle.loads(self.content)
+        # Unpickling a notebook's class where it lives would cut its methods off from the notebook.
+        return (
+            copy.deepcopy(self.original) if "original" in vars(self) else pickle.loads(self.content)
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "original"}
 
 
 def freeze(value: Any, *, may_hold_objects: bool, depth: int = 0) -> Any:
@@ -65,13 +74,17 @@ def freeze(value: Any, *, may_hold_objects: bool, depth: int = 0) -> Any:
         raise InputError(f"takes what YAML could hold, not a {type(value).__name__}.")
     fingerprint = _Fingerprint()
     try:
-        content, hashed = cloudpickle.dumps(value), fingerprint.of(value)
+        content, hashed = (
+            _Pickler().dumps(value),
+            hashlib.sha256(fingerprint.dumps(value)).hexdigest()[:16],
+        )
     except Exception as error:
         raise InputError(f"{shorten(value)} cannot be sent to a worker: {error}") from None
     name = getattr(value, "__name__", type(value).__name__)
     description = re.sub(r" at 0x\w+|\s(?=\s)", "", repr(value)).replace("\n", " ")
     frozen = Frozen(f"{description} #{hashed}")
-    frozen.name, frozen.modules, frozen.content = name, fingerprint.modules, content
+    frozen.name, frozen.modules = name, fingerprint.modules
+    frozen.content, frozen.original = content, value
     return frozen
 
 
@@ -84,22 +97,38 @@ def thaw(value: Any) -> Any:
     return value.thaw() if isinstance(value, Frozen) else value
 
 
-class _Fingerprint(cloudpickle.Pickler):
-    """Hashes an object with the code that it uses, the same in every session.
+class _Pickler(cloudpickle.Pickler):
+    """Also sends a notebook's cached functions, which would go by their names alone."""
+
+    def __init__(self) -> None:
+        self._stream = io.BytesIO()
+        super().__init__(self._stream)
+
+    def dumps(self, value: Any) -> bytes:
+        self.dump(value)
+        return self._stream.getvalue()
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _CACHED) and not _is_importable(value):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
+class _Fingerprint(_Pickler):
+    """Pickles an object, for its hash alone, with the code that it uses, the same in every session.
 
     A plain pickle of a notebook's class holds a random number, and its cell's name and lines.
     `modules` gathers the modules whose code is only referred to.
     """
 
     def __init__(self) -> None:
-        self._stream = io.BytesIO()
-        super().__init__(self._stream)
+        super().__init__()
         self.modules: set[str] = set()
         self._seen: set[Any] = set()
-
-    def of(self, value: Any) -> str:
-        self.dump(value)
-        return hashlib.sha256(self._stream.getvalue()).hexdigest()[:16]
 
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, str):  # a pickle tells equal texts from identical ones
@@ -112,7 +141,8 @@ class _Fingerprint(cloudpickle.Pickler):
             self.modules.add(value.__name__)
             return [value.__name__]
         if not isinstance(value, type | FunctionType):
-            return None
+            # A compiled or cached function is the one that it wraps.
+            return [value.__wrapped__] if hasattr(value, "__wrapped__") else None
         name = [value.__module__, value.__qualname__]
         if _is_importable(value):
             self.modules.add(value.__module__)
@@ -139,7 +169,7 @@ class _Fingerprint(cloudpickle.Pickler):
         return [value.__code__, value.__defaults__, value.__kwdefaults__, closure, used]
 
 
-def _is_importable(value: type | FunctionType) -> bool:
+def _is_importable(value: Any) -> bool:
     if value.__module__ in sys.stdlib_module_names and isinstance(value, type):
         return True
     found: Any = None if value.__module__ == "__main__" else sys.modules.get(value.__module__)

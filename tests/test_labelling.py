@@ -150,6 +150,23 @@ def test_a_note_typed_in_review_survives():
 
 
 def test_wrong_arguments_are_named():
-    for options, cause in [({"ask": -1}, "number of rows"), ({"ignor": []}, "Did you mean")]:
+    for options, cause in [({"ask": -1}, "whole number"), ({"ignor": []}, "Did you mean")]:
         with pytest.raises(ValueError, match=cause):
             label(table(), "kind", **options)
+
+
+def test_a_common_row_is_judged_by_its_copies():
+    frame = pd.DataFrame({"soil": list("uvw") * 10, "kind": list("abc") * 10})
+    frame.loc[0, "kind"] = "b"
+    out = label(frame, "kind").frame
+    assert out["suggestion"].tolist() == list("abc") * 10
+    assert out.index[out["review"] == "doubtful"].tolist() == [0]
+
+
+def test_a_wild_number_is_unfamiliar_but_a_later_date_is_not():
+    frame = table(spread=0.6).assign(day=pd.date_range("2020", periods=len(ROWS)))
+    frame.loc[599, "x0"] = 1e6
+    result = label(frame[550:].drop(columns="kind"), "kind", learn_from=frame[:100])
+    assert result.frame["review"][599] == "unfamiliar"
+    assert result.counts["unfamiliar"] < 5
+    assert result.differences[0].startswith("day is 2020-04-09 or earlier")

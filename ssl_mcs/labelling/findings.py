@@ -9,7 +9,7 @@ from ssl_mcs.errors import shorten
 from ssl_mcs.labelling.assessment import Accuracy, Effect, estimate_accuracy, measure_effect
 from ssl_mcs.labelling.fitting import Fit
 from ssl_mcs.labelling.resemblance import compare_rows
-from ssl_mcs.labelling.review import find_doubtful, find_unfamiliar
+from ssl_mcs.labelling.review import check_labels, find_unfamiliar
 from ssl_mcs.labelling.shares import (
     compare_confidence,
     compare_shares,
@@ -28,6 +28,7 @@ class Findings(NamedTuple):
     """The arrays have an entry for every row that was learnt from."""
 
     proba: Floats
+    suggestions: Ints
     confidence: Floats
     """The chance that the suggestion is right."""
     is_doubtful: Array
@@ -43,23 +44,23 @@ class Findings(NamedTuple):
     accuracy: Accuracy | None
     effect: Effect
 
-    @property
-    def suggestions(self) -> Ints:
-        return np.asarray(self.proba.argmax(axis=1))
-
 
 def examine(rows: Rows, fit: Fit, rng: np.random.Generator) -> Findings:
     """Compare the labelled rows with the blank ones, and draw what follows."""
     dataset, blank, proba = rows.dataset, rows.blank, fit.proba.copy()
     codes, is_given = dataset.codes, dataset.codes != UNLABELED
-    given = np.flatnonzero(is_given & fit.is_original)
+    # A labelled row's further copies are no further evidence.
+    numbers, firsts = np.unique(fit.groups, return_index=True)
+    given = np.sort(firsts[numbers >= 0])
     audited = np.flatnonzero(is_given & rows.is_audit)
-    typical = np.flatnonzero(is_given & fit.is_original & ~rows.is_singled_out)
+    typical = given[~rows.is_singled_out[given]]
     typical = typical if len(typical) else given
     is_unfamiliar = np.zeros(len(codes), bool)
     differences, has_gap, is_corrected = [], False, False
     if len(blank):
-        is_unfamiliar[blank], has_gap = find_unfamiliar(fit.points, given, blank, rng)
+        is_unfamiliar[blank], has_gap = find_unfamiliar(
+            dataset.features, fit.points, given, blank, rng
+        )
         differences = compare_rows(dataset.features, fit.points, typical, blank, rng)
         if has_gap:
             differences.append(f"{is_unfamiliar.sum():,} blank rows are unlike every labelled row")
@@ -85,15 +86,18 @@ def examine(rows: Rows, fit: Fit, rng: np.random.Generator) -> Findings:
         accuracy = estimate_accuracy(
             is_right[judged], len(blank), is_audited=True, n_unanswered=n_unanswered
         )
-    elif not differences and np.bincount(codes[given]).max() > 1:
+    elif not differences and fit.is_held_out[typical].any():
         accuracy, judged = estimate_accuracy(is_right[typical], len(blank)), typical
-    is_doubtful = np.zeros(len(codes), bool)
-    is_doubtful[is_given] = find_doubtful(fit.proba[is_given], codes[is_given])
+    suggestions, is_doubtful = proba.argmax(axis=1), np.zeros(len(codes), bool)
+    suggestions[is_given], is_doubtful[is_given] = check_labels(
+        proba[is_given], codes[is_given], fit.is_held_out[is_given], fit.groups[is_given]
+    )
     effect = measure_effect(
         fit.start[given] == codes[given], fit.proba[given].argmax(axis=1) == codes[given]
     )
     return Findings(
         proba,
+        suggestions,
         confidence,
         is_doubtful,
         is_unfamiliar,

@@ -31,17 +31,22 @@ class Fit(NamedTuple):
     """How much each encoded column mattered."""
     points: Floats
     """The rows, in a space where near ones are alike."""
-    is_original: Array
-    """False for a labelled row that only repeats another, and so is no further evidence."""
+    is_held_out: Array
+    """False for a blank row, and for one without which its class would have no label."""
+    groups: Ints
+    """A number that labelled copies of a row share; -1 for a blank row."""
 
 
-def fit_method(name: str, X: Floats, codes: Ints, seed: int) -> Fit:
-    """Fit a method. The rows are shuffled for it, so that their order settles no tie."""
+def fit_method(name: str, X: Floats, codes: Ints, is_lasting: Array, seed: int) -> Fit:
+    """Fit a method. The rows are shuffled for it, so that their order settles no tie.
+
+    Only the `is_lasting` columns tell rows apart unless they matter: every new row has a new date.
+    """
     order = np.random.default_rng(seed).permutation(len(codes))
     X, codes, back = X[order], codes[order], np.argsort(order)
     model = as_method(registry.load(registry.METHODS[name])(), seed)
     is_blank, given = codes == UNLABELED, np.flatnonzero(codes != UNLABELED)
-    plain = _scaled(_narrowed(X, seed))
+    plain = _scaled(_narrowed(X, is_lasting, seed))
     if isinstance(model, AutoEnsembleClassifier):
         model.set_params(max_held_out=None, n_jobs=-1)
         # Run to its end, the fit would also predict every blank row, as is done below.
@@ -62,9 +67,9 @@ def fit_method(name: str, X: Floats, codes: Ints, seed: int) -> Fit:
     proba[given], start[given] = held_out[1], held_out[0].argmax(axis=1)
     if is_blank.any():
         proba[is_blank] = model.predict_proba(X[is_blank])
-    is_original = is_blank.copy()
-    is_original[given[np.unique(copy_groups(X, codes), return_index=True)[1]]] = True
-    return Fit(proba[back], start[back], importances, points[back], is_original[back])
+    is_held_out, groups = ~is_blank, np.full(len(codes), -1)
+    is_held_out[given], groups[given] = ~is_lone, copy_groups(X, codes)
+    return Fit(proba[back], start[back], importances, points[back], is_held_out[back], groups[back])
 
 
 def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:
@@ -93,11 +98,12 @@ def _importances(X: Floats, codes: Ints, seed: int) -> Floats:
     return np.asarray(trees.feature_importances_)
 
 
-def _narrowed(X: Floats, seed: int) -> Floats:
-    """Return the rows in few enough dimensions, by a random projection, which keeps distances."""
+def _narrowed(X: Floats, is_kept: Array, seed: int) -> Floats:
+    """Return some columns in few dimensions, by a random projection, which keeps distances."""
     if X.shape[1] <= _MOST_AXES:
-        return X
-    return X @ np.random.default_rng(seed).normal(size=(X.shape[1], _MOST_AXES))
+        return np.asarray(X * is_kept)
+    axes = np.random.default_rng(seed).normal(size=(X.shape[1], _MOST_AXES))
+    return np.asarray(X @ (axes * is_kept[:, None]))
 
 
 def _scaled(points: Floats) -> Array:

@@ -81,21 +81,23 @@ def label(
     """
     if method not in registry.METHODS:
         raise InputError(unknown("method", method, registry.METHODS))
-    if not isinstance(ask, int | np.integer) or ask < 0:
-        raise InputError(f"ask is a number of rows, not {ask!r}.")
+    for name, value in (("ask", ask), ("seed", seed)):
+        if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
+            raise InputError(f"{name} is a whole number from 0, not {value!r}.")
     if precision is not None and not 0 < precision < 1:
         raise InputError(f"precision is a share between 0 and 1, such as 0.95, not {precision!r}.")
     source = _source(target, options)
     rows = read_rows(_table(frame), None if learn_from is None else _table(learn_from), source)
     dataset, blank, rng = rows.dataset, rows.blank, np.random.default_rng(seed)
     X, origins = dataset.encode(rng.permutation(len(dataset.codes)))
-    fit = fit_method(method, X, dataset.codes, seed)
+    is_lasting = np.array([feature.kind != "date" for feature in dataset.features])[origins]
+    fit = fit_method(method, X, dataset.codes, is_lasting, seed)
     findings = examine(rows, fit, rng)
     sources = np.full(len(dataset.codes), GIVEN, object)
     sources[blank] = PREDICTED
     if precision is not None:
         confidence, judged = findings.confidence, findings.judged
-        is_right = findings.suggestions[judged] == dataset.codes[judged]
+        is_right = findings.proba[judged].argmax(axis=1) == dataset.codes[judged]
         threshold = find_threshold(confidence[judged], is_right, confidence[blank], precision, rng)
         sources[blank[confidence[blank] < threshold]] = UNSURE
     instructive, audit = choose_rows(ask, findings, fit.points, blank, rng)

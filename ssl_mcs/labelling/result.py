@@ -109,7 +109,7 @@ class Labelling:
 
     def _tally(self, is_predicted: Array) -> pd.DataFrame:
         codes, classes = self._rows.dataset.codes, self._rows.dataset.classes
-        suggestions, judged = self._findings.suggestions, self._findings.judged
+        suggestions, judged = self._findings.proba.argmax(axis=1), self._findings.judged
 
         def count(values: Array) -> pd.Series:
             return pd.Series(np.bincount(values, minlength=len(classes)), classes)

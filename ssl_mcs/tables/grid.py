@@ -20,7 +20,7 @@ class Grid:
     delimiter: str | None = None
     encoding: str = "utf-8"
     header: int | None = None
-    """The line of the column names, if the format fixes it. Every later line is then data."""
+    """The line of the column names, if the format fixes it."""
     blank_label: str = ""
     """The format's own mark for a row without a label."""
     kinds: dict[int, str] = field(default_factory=dict)

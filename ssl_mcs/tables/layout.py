@@ -29,20 +29,20 @@ def find_layout(grid: Grid, options: TableOptions, name: str) -> Layout:
     """Find the header that has this name, and the rows of data below it."""
     rows = grid.rows
     filled = [line for line, row in enumerate(rows) if any(map(tidy, row))]
-    if grid.header is not None:
-        lines = [line for line in filled if line > grid.header]
-        empty = {line for line in range(grid.header + 1, len(rows)) if rows[line]} - set(lines)
-        titles = [tidy(cell) for cell in rows[grid.header]]
-        return Layout(grid.header, titles, lines, dict.fromkeys(sorted(empty), "empty"))
     if not filled:
         raise InputError("is empty.")
-    if options.header:
+    if grid.header is not None:
+        header, titles = grid.header, [tidy(cell) for cell in rows[grid.header]]
+    elif options.header:
         header = filled[_find_header([rows[line] for line in filled[:HEADER_WITHIN]], name)]
         titles = [tidy(cell) for cell in rows[header]]
     else:
         header, titles = -1, [str(n + 1) for n in range(max(len(rows[line]) for line in filled))]
     lines = [line for line in filled if line > header]
     passed_over = {line: "a title" for line in filled if line < header}
+    if grid.header is not None:  # such a format has no empty lines, only empty records
+        empty = set(range(header + 1, len(rows))).difference(lines)
+        passed_over |= {line: "empty" for line in empty if rows[line]}
     for end in (0, -1):
         if lines and _is_rule(rows[lines[end]], len(titles)):
             passed_over[lines.pop(end)] = "a rule"
@@ -164,7 +164,7 @@ def _is_subheading(columns: list[tuple[str, ...]], target: int) -> bool:
 
 def _refuse_stray_rows(grid: Grid, lines: list[int], titles: list[str], place: int) -> None:
     width, rows = len(titles), [grid.rows[line] for line in lines]
-    labels = set(map(tidy, {row[place] for row in rows if len(row) > place})) - {""}
+    labels = {tidy(row[place]) for row in rows if len(row) > place} - {""}
     is_name_a_label = place < width and titles[place] in labels and not titles[place].isdecimal()
     for line, row in zip(lines, rows, strict=True):
         is_long = len(row) > width and any(map(tidy, row[width:]))

@@ -171,7 +171,7 @@ def test_pairwise_margins_are_scikit_learns(monkeypatch, C, precomputed):
 def test_a_small_kernel_cache_changes_no_machine():
     rows, signs = np.ascontiguousarray(X.T), np.where(np.arange(300) < 100, 1.0, -1.0)
     small, whole = (
-        _solve(rows, False, 0.1, np.arange(300), 100, signs, np.empty((n, 300), np.float32))[0]
+        _solve(rows, False, 0.1, np.arange(300), 100, signs, np.empty(n * 300, np.float32))[0]
         for n in (2, 300)
     )
     assert_array_equal(small, whole)

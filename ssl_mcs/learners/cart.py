@@ -47,10 +47,12 @@ def grow(
     while waiting:
         node, start, stop, depth = waiting.pop()
         size, totals[:] = stop - start, 0
+        is_pure = True
         for place in range(start, stop):
             totals[codes[rows[place]]] += weights[rows[place]]
+            is_pure &= codes[rows[place]] == codes[rows[start]]
         best, n_seen = -1.0, 0
-        may_split = np.count_nonzero(totals) > 1 and depth < max_depth and size >= 2 * min_leaf
+        may_split = not is_pure and depth < max_depth and size >= 2 * min_leaf
         for turn in range(len(order) if may_split else 0):
             # Knuth's linear congruential generator shuffles the features as they are needed.
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -74,8 +76,9 @@ def grow(
             if n_seen >= n_tried:
                 break
         if best < 0:
-            leaves[rows[start:stop]], links[node] = n_leaves, n_leaves
-            n_leaves += 1
+            for place in range(start, stop):
+                leaves[rows[place]] = n_leaves
+            links[node], n_leaves = n_leaves, n_leaves + 1
             continue
         middle = start
         for place in range(start, stop):

@@ -87,7 +87,9 @@ def walk_dag(margins: Floats) -> Floats:
             scores[row, last if margin >= 0 else first] = 0.5 ** (last - first - 1)
             first, last = (first, last - 1) if margin >= 0 else (first + 1, last)
         scores[row, first] = np.exp(min(abs(margin), 30.0))
-        scores[row] /= scores[row].sum()
+        total = scores[row, first] + 2 - 0.5 ** (n_classes - 2)
+        for code in range(n_classes):
+            scores[row, code] /= total
     return scores
 
 

@@ -204,8 +204,9 @@ def _output_errors(scores: Floats, codes: Ints, weights: Floats, is_sigmoid: boo
                 line[row] = weights[row] * (output - target) * output * (1 - output)
         return
     top, total = scores[0].copy(), np.zeros(len(codes))
-    for line in scores:
-        np.maximum(top, line, top)
+    for code in range(len(scores)):
+        for row in range(len(top)):
+            top[row] = max(top[row], scores[code, row])
     for code in range(len(scores)):
         line = scores[code]
         for row in range(len(line)):

@@ -33,7 +33,11 @@ class Machines(NamedTuple):
         """Fit to rows that are sorted by class: their features, or their squared distances."""
         starts = np.searchsorted(codes, np.arange(codes[-1] + 2))
         rows = rows if are_squares else np.ascontiguousarray(rows.T)
-        coefficients, intercepts = _solve_all(rows, are_squares, gamma, starts, penalties)
+        n_classes, largest = len(starts) - 1, sum(sorted(np.bincount(codes).tolist())[-2:])
+        room = np.empty(max(min(largest**2, _CACHED_VALUES), 2 * largest), np.float32)
+        coefficients = np.zeros((n_classes - 1, len(codes)))
+        intercepts = np.empty(n_classes * (n_classes - 1) // 2)
+        _solve_all(rows, are_squares, gamma, starts, penalties, room, coefficients, intercepts)
         support = np.flatnonzero(coefficients.any(axis=0))
         return cls(
             support, np.searchsorted(support, starts[1:]), coefficients[:, support], intercepts
@@ -64,26 +68,30 @@ def _pair_up(against: Floats, intercepts: Floats) -> Floats:
 
 @compiled
 def _solve_all(
-    data: Floats, are_squares: bool, gamma: float, starts: Ints, penalties: Floats
-) -> tuple[Floats, Floats]:
-    n_classes = len(starts) - 1
-    coefficients, intercepts = np.zeros((n_classes - 1, starts[-1])), []
-    largest = np.sort(np.diff(starts))[-2:].sum()
-    room = np.empty(max(min(largest * largest, _CACHED_VALUES), 2 * largest), np.float32)
-    for first in range(n_classes):
-        for last in range(first + 1, n_classes):
-            ones, others = (
-                np.arange(starts[first], starts[first + 1]),
-                np.arange(starts[last], starts[last + 1]),
-            )
-            signed = np.concatenate((penalties[ones], -penalties[others]))
-            rows = np.concatenate((ones, others))
-            cache = room[: len(room) // len(rows) * len(rows)].reshape(-1, len(rows))
-            duals, intercept = _solve(data, are_squares, gamma, rows, len(ones), signed, cache)
-            coefficients[last - 1, ones] = duals[: len(ones)]
-            coefficients[first, others] = duals[len(ones) :]
-            intercepts.append(intercept)
-    return coefficients, np.array(intercepts)
+    data: Floats,
+    are_squares: bool,
+    gamma: float,
+    starts: Ints,
+    penalties: Floats,
+    room: Array,
+    coefficients: Floats,
+    intercepts: Floats,
+) -> None:
+    # Plain loops throughout: NumPy's functions would take Numba ten times as long to compile.
+    pair = 0
+    for first in range(len(starts) - 1):
+        for last in range(first + 1, len(starts) - 1):
+            n_first = starts[first + 1] - starts[first]
+            n = n_first + starts[last + 1] - starts[last]
+            rows, bounds = np.empty(n, np.intp), np.empty(n)
+            for place in range(n):
+                is_first = place < n_first
+                rows[place] = place + (starts[first] if is_first else starts[last] - n_first)
+                bounds[place] = penalties[rows[place]] * (1 if is_first else -1)
+            duals, intercepts[pair] = _solve(data, are_squares, gamma, rows, n_first, bounds, room)
+            for place in range(n):
+                coefficients[last - 1 if place < n_first else first, rows[place]] = duals[place]
+            pair += 1
 
 
 @compiled
@@ -97,26 +105,26 @@ def _solve(
     cache: Array,
 ) -> tuple[Floats, float]:
     """Return one machine's signed dual coefficients and its intercept."""
-    n = len(rows)
-    lowest, highest = np.minimum(signed_penalties, 0), np.maximum(signed_penalties, 0)
-    duals, residuals = np.zeros(n), np.sign(signed_penalties)
-    slots, owners, squares = np.full(n, -1), np.full(len(cache), -1), np.empty(n)
-    next_slot = np.zeros(1, np.intp)
+    n, n_slots = len(rows), min(len(cache) // len(rows), len(rows))
+    lowest, highest, squares = np.empty(n), np.empty(n), np.empty(n)
+    duals, residuals = np.empty(n), np.empty(n)
+    slots, owners, next_slot = np.empty(n, np.intp), np.empty(n, np.intp), 0
+    for row in range(n):
+        lowest[row], highest[row] = min(signed_penalties[row], 0), max(signed_penalties[row], 0)
+        duals[row], residuals[row] = 0, 1 if row < n_positive else -1
+        slots[row] = owners[row] = -1
 
     def kernel_row(row: int, kept: int) -> Array:
+        nonlocal next_slot
         if slots[row] < 0:
-            slot = next_slot[0] if owners[next_slot[0]] != kept else (next_slot[0] + 1) % len(cache)
+            slot = next_slot if owners[next_slot] != kept else (next_slot + 1) % n_slots
             if owners[slot] >= 0:
                 slots[owners[slot]] = -1
-            owners[slot], slots[row], next_slot[0] = row, slot, (slot + 1) % len(cache)
+            owners[slot], slots[row], next_slot = row, slot, (slot + 1) % n_slots
             _fill_squares(squares[:n_positive], data, are_squares, rows[row], rows[0])
             _fill_squares(squares[n_positive:], data, are_squares, rows[row], rows[n_positive])
-            # Single precision, as in libsvm, also hides the last bits in which processors differ.
-            values = cache[slot]
-            for other in range(n):
-                values[other] = exp(-gamma * squares[other])
-        line: Array = cache[slots[row]]
-        return line
+            _fill_kernel(cache[slot * n : (slot + 1) * n], squares, gamma)
+        return cache[slots[row] * n : (slots[row] + 1) * n]
 
     for _ in range(_MOST_STEPS):
         rising = falling = partner = _NONE
@@ -141,8 +149,18 @@ def _solve(
         duals[j] = lowest[j] if step == room_j else duals[j] - step
         for row in range(n):
             residuals[row] -= step * (np.float64(from_i[row]) - np.float64(from_j[row]))
-    is_free = (duals > lowest) & (duals < highest)
-    return duals, float(residuals[is_free].mean() if is_free.any() else (top + bottom) / 2)
+    total, n_free = 0.0, 0
+    for row in range(n):
+        if lowest[row] < duals[row] < highest[row]:
+            total, n_free = total + residuals[row], n_free + 1
+    return duals, total / n_free if n_free else (top + bottom) / 2
+
+
+@compiled
+def _fill_kernel(values: Array, squares: Floats, gamma: float) -> None:
+    # Single precision, as in libsvm, also hides the last bits in which processors differ.
+    for row in range(len(values)):
+        values[row] = exp(-gamma * squares[row])
 
 
 @compiled

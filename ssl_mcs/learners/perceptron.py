@@ -116,10 +116,17 @@ def batch_weights(start: Floats, inputs: Floats, steps: Floats, n_passes: int) -
     """Add all wrong rows at once, until none is wrong. A step's sign is its row's class."""
     weights = start.copy()
     for _ in range(n_passes):
-        corrections = np.where(np.dot(inputs, weights) * steps <= 0, steps, 0.0)
-        if not corrections.any():
+        last, n_wrong = weights.copy(), 0
+        for row in range(len(inputs)):
+            margin = 0.0
+            for column in range(len(weights)):
+                margin += last[column] * inputs[row, column]
+            if margin * steps[row] <= 0:
+                n_wrong += 1
+                for column in range(len(weights)):
+                    weights[column] += steps[row] * inputs[row, column]
+        if not n_wrong:
             break
-        weights += np.dot(corrections, inputs)
     return weights
 
 

@@ -50,7 +50,8 @@ class CoForestClassifier(SemiSupervisedEnsemble):
 
     Examples
     --------
-    >>> CoForestClassifier().fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
+    >>> model = CoForestClassifier(random_state=0)
+    >>> model.fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
     array([0, 0, 1, 1])
     """
 

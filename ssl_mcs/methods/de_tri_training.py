@@ -49,8 +49,9 @@ class DeTriTrainingClassifier(SemiSupervisedEnsemble):
 
     Examples
     --------
-    >>> DeTriTrainingClassifier().fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
-    array([0, 0, 1, 1])
+    >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], [0, 0, 0, -1, -1, 1, 1, 1]
+    >>> DeTriTrainingClassifier(random_state=0).fit(X, y).transduction_
+    array([0, 0, 0, 0, 1, 1, 1, 1])
     """
 
     def __init__(

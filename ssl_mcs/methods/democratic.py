@@ -51,7 +51,8 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
     Examples
     --------
     >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, 0, -1, -1, 1, 1]
-    >>> DemocraticCoLearningClassifier().fit(X, y).transduction_
+    >>> model = DemocraticCoLearningClassifier(random_state=0)
+    >>> model.fit(X, y).transduction_
     array([0, 0, 0, 1, 1, 1])
     """
 

@@ -50,7 +50,8 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
 
     Examples
     --------
-    >>> TriTrainingClassifier().fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
+    >>> model = TriTrainingClassifier(random_state=0)
+    >>> model.fit([[0], [2], [7], [9]], [0, -1, -1, 1]).transduction_
     array([0, 0, 1, 1])
     """
 

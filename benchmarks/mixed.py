@@ -1,12 +1,10 @@
 """`auto` on tables with categories and text, beside the scripts that a user would write instead.
 
-``python -m benchmarks mixed:PATH`` also runs the banking queries in that file. The names of tables
-or of methods may follow, to run only those.
+Tables and methods can be named, to run only those: ``python -m benchmarks mixed:banking,auto``.
 """
 
 import warnings
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,7 +23,7 @@ from ssl_mcs.tables.encoder import TableEncoder
 
 KEY = ["table", "method", "setting"]
 SPLITS = 10
-MODEL = "Xenova/all-MiniLM-L6-v2"
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SCRIPTS = ["extra trees", "boosting", "logistic", "TF-IDF"]
 
 
@@ -87,11 +85,9 @@ def error(classifier, X, codes, is_given, split):
 
 def measure(*arguments):
     warnings.simplefilter("ignore")
-    banking = next((a for a in arguments if Path(a).suffix == ".csv"), None)
-    names = [name for name in development.MIXED if banking or name != "banking"]
-    methods = set(arguments) - {banking, *development.MIXED}
-    for name in [name for name in names if name in arguments] or names:
-        features = development.table(name, banking)
+    methods = set(arguments) - set(development.MIXED)
+    for name in [name for name in development.MIXED if name in arguments] or development.MIXED:
+        features = development.table(name)
         codes = pd.factorize(features.pop(development.TARGET), sort=True)[0]
         for (method, setting), (encode, classifier) in candidates(features).items():
             if methods and method not in methods:

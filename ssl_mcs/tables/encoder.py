@@ -16,7 +16,7 @@ from ssl_mcs.tables.columns import Feature
 from ssl_mcs.tables.frames import as_frame, read_frame, read_frame_like
 from ssl_mcs.tables.options import Kind, TableOptions
 
-_MOST_COLUMNS, _MOST_CELLS, _LEAST_ROOM = 2000, 40_000_000, 3
+_MOST_COLUMNS, _MOST_CELLS, _LEAST_ROOM = 2000, 20_000_000, 3
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -32,7 +32,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
       directions of the TF-IDF of its words and character n-grams. Rescaling such entries one by
       one harms them, so put no scaler after this step.
 
-    Where categories and texts would fill more than 2,000 columns or 40 million cells, those that
+    Where categories and texts would fill more than 2,000 columns or 20 million cells, those that
     need the most get shorter vectors.
 
     Parameters

@@ -1,10 +1,11 @@
 """The automatic ensemble's named members, and how each learns."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.learners.base import Learner, normalize
 from ssl_mcs.methods.auto.discriminant import ShrunkenDiscriminant
 from ssl_mcs.methods.auto.forest import Forest
@@ -16,6 +17,7 @@ from ssl_mcs.methods.auto.weighting import evidence, weighted_product
 
 _GUESS_WEIGHT = 0.1
 _MOST_AXES = 128
+_CELLS_PER_BLOCK = 2**18
 
 
 class Shared(NamedTuple):
@@ -33,7 +35,7 @@ class Members:
 
     def __init__(self, shared: Shared, codes: Ints, n_trees: int, seed: int) -> None:
         self.shared, self._codes, self._n_trees, self._seed = shared, codes, n_trees, seed
-        self._is_labeled = codes != UNLABELED
+        self._is_labeled, self._n_classes = codes != UNLABELED, int(codes.max()) + 1
         self.named: dict[str, Learner] = {}
         self._blank_evidence: dict[str, Array] = {}
         self._plain_shares: Array | None = None
@@ -81,8 +83,10 @@ class Members:
         blank = np.flatnonzero(~self._is_labeled)
         for name in self.named.keys() - self._blank_evidence.keys():
             self._blank_evidence[name] = self._evidence(self.named[name], blank)
-        proba = weighted_product(np.stack([self._blank_evidence[n] for n in self.named]), weights)
-        guesses[blank], confidences[blank] = proba.argmax(axis=1), proba.max(axis=1)
+        for part in self._blocks(blank):
+            logs = np.stack([self._blank_evidence[name][part] for name in self.named])
+            proba = weighted_product(logs, weights)
+            guesses[blank[part]], confidences[blank[part]] = proba.argmax(axis=1), proba.max(axis=1)
         return guesses, confidences
 
     def evidence(self, rows: Ints) -> Array:
@@ -90,12 +94,18 @@ class Members:
         return np.stack([self._evidence(member, rows) for member in self.named.values()])
 
     def _evidence(self, member: Learner, rows: Ints) -> Array:
-        if isinstance(member, Spreader):
-            # A node has its links already, and they leave out the node itself.
-            proba = member.follow(member.graph_.own_links[rows])
-        else:
-            proba = member.posterior(self.shared.X[rows])
-        return evidence(proba.astype(np.float32, copy=False))
+        logs = np.empty((len(rows), self._n_classes), np.float32)
+        for part in self._blocks(rows):
+            if isinstance(member, Spreader):
+                # A node has its links already, and they leave out the node itself.
+                proba = member.follow(member.graph_.own_links[rows[part]])
+            else:
+                proba = member.posterior(self.shared.X[rows[part]])
+            logs[part] = evidence(proba.astype(np.float32, copy=False))
+        return logs
+
+    def _blocks(self, rows: Ints) -> Iterator[slice]:
+        return blocks(len(rows), _CELLS_PER_BLOCK // max(self._n_classes, self.shared.X.shape[1]))
 
     def _labeled(self) -> tuple[Array, Ints]:
         return self.shared.X[self._is_labeled], self._codes[self._is_labeled]

@@ -39,6 +39,12 @@ class CellIndex:
         _search(_padded(queries), self._centers, self._starts, self._points, squares, found)
         return squares, self._order[found]
 
+    def search_own(self, points: Array, k: int) -> tuple[Array, Ints]:
+        """Do as `search` for the indexed points, cell by cell, for the sake of the cache."""
+        squares, found = self.search(points[self._order], k)
+        back = np.argsort(self._order)
+        return squares[back], found[back]
+
 
 def _padded(X: Array) -> Array:
     padded = np.zeros((len(X), X.shape[1] + -X.shape[1] % _COLUMNS_AT_ONCE), np.float32)

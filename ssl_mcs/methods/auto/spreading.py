@@ -25,14 +25,16 @@ class Graph:
             axes = main_axes(points, _MOST_COLUMNS)
             metric, points = metric @ axes, points @ axes
         self.metric, self._index = metric, CellIndex(points)
-        self.own_links = links = self._links(points, skip=1)
+        # A node's nearest node is itself.
+        squares, nodes = self._index.search_own(points, _NEIGHBORS + 1)
+        self.own_links = links = self._weigh(squares[:, 1:], nodes[:, 1:])
         both = links.minimum(links.T) + _ONE_WAY * (links + links.T)
         both.data *= np.repeat(_DAMPING / both.sum(axis=1), np.diff(both.indptr))
         self._walk = both.indptr.astype(np.uint32), both.indices.astype(np.uint32), both.data
 
     def links(self, X: Array) -> Any:
         """Return the weights from rows to their nearest nodes."""
-        return self._links(X @ self.metric, skip=0)
+        return self._weigh(*self._index.search(X @ self.metric, _NEIGHBORS))
 
     def spread(self, codes: Ints, weights: Array) -> Array:
         """Return the nodes' class shares, once each has spread its label by its weight."""
@@ -43,11 +45,10 @@ class Graph:
         _sweep(*self._walk, scores.copy(), scores)
         return normalize(scores)
 
-    def _links(self, points: Array, skip: int) -> Any:
-        squares, nodes = (part[:, skip:] for part in self._index.search(points, _NEIGHBORS + skip))
+    def _weigh(self, squares: Array, nodes: Ints) -> Any:
         weights = np.exp(-_SHARPNESS * squares / (squares[:, -1:] + np.float32(1e-20)))
-        starts = np.arange(len(points) + 1) * nodes.shape[1]
-        return csr_array((weights.ravel(), nodes.ravel(), starts), (len(points), len(self._index)))
+        starts = np.arange(len(nodes) + 1) * nodes.shape[1]
+        return csr_array((weights.ravel(), nodes.ravel(), starts), (len(nodes), len(self._index)))
 
 
 class Spreader(Learner):

@@ -102,7 +102,7 @@ def _read_with(texts: pd.Series, mark: str, other: str) -> Floats:
 def _find_unit(texts: pd.Series, n_without: int) -> str:
     """Return the one unit of these texts. Among many, a few others are slips, to be named later."""
     counts = _units(texts).value_counts()
-    if not len(counts) or counts.iloc[0] <= max(n_without, 2):
+    if not len(counts) or counts.iloc[0] <= max(n_without, 1):
         return ""
     is_the_rule = len(counts) == 1 or counts.iloc[0] > max(_MANY, 4 * counts.iloc[1:].sum())
     return str(counts.index[0]) if is_the_rule else ""

@@ -28,7 +28,7 @@ class SentenceModel:
         self._name = name
         vocabulary = self._file("tokenizer.json")
         weights = vocabulary and next(filter(None, map(self._file, _WEIGHTS)), None)
-        if not weights:
+        if not (vocabulary and weights):
             raise InputError(
                 f"cannot find the text model {shorten(name)}. Name a folder, or a model on the "
                 "Hugging Face Hub such as sentence-transformers/all-MiniLM-L6-v2, that has "
@@ -52,7 +52,8 @@ class SentenceModel:
         """Return a vector of length one for each text."""
         new = [text for text in texts if text not in self._remembered]
         tokens = [self._tokenizer.encode(text).ids for text in new]
-        lengths, vectors = np.array(list(map(len, tokens))), {}
+        lengths = np.array(list(map(len, tokens)))
+        vectors: dict[str, Array] = {}
         # Texts of one length need no padding, which would take most of the time.
         for length in np.unique(lengths):
             places = np.flatnonzero(lengths == length)

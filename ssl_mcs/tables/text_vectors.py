@@ -9,9 +9,9 @@ from scipy.sparse import hstack
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
-from threadpoolctl import threadpool_limits
 
 from ssl_mcs.arrays import Array, Floats, blocks
+from ssl_mcs.learners.threads import one_blas_thread
 from ssl_mcs.tables.sentences import load_model
 
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
@@ -70,7 +70,7 @@ class _Terms:
         # Spelling each distinct token once is several times faster than spelling each text.
         tokens = CountVectorizer(analyzer=_tokens, dtype=np.float32)
         grams = tokens.fit_transform(texts) @ self._grams.transform(tokens.get_feature_names_out())
-        return [grams, self._words.transform(texts)]
+        return [grams.sorted_indices(), self._words.transform(texts)]
 
 
 def _tokens(text: str) -> list[str]:
@@ -84,7 +84,7 @@ def _words_and_pairs(text: str) -> list[str]:
 
 
 def _main_directions(rows: Any, width: int) -> Array:
-    with threadpool_limits(1):  # so that the number of cores changes no digit
+    with one_blas_thread():
         _, sizes, directions = randomized_svd(
             rows, min(width, *rows.shape), n_iter=3, random_state=0
         )

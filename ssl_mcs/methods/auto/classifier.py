@@ -7,6 +7,7 @@ import numpy as np
 from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Count, Rounds, Seed
+from ssl_mcs.learners.threads import one_blas_thread
 from ssl_mcs.methods.auto.ensemble import CrossValidatedMembers
 from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.weighting import evidence, weighted_product
@@ -19,17 +20,19 @@ from ssl_mcs.methods.labels import Marker
 class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     """A semi-supervised ensemble for tables, which needs no tuning.
 
-    Round 0 has four supervised members: extra trees, a linear discriminant, and kernel ridge in
-    both the plain metric and a learned one. Each later round labels all rows by the ensemble,
-    learns the metric and the discriminant again from those labels, and adds three members that
-    spread labels over neighbour graphs.
+    Round 0 has six supervised members: two forests of extra trees, two linear discriminants, and
+    kernel ridge in both the plain metric and a learned one. Each later round labels all rows by the
+    ensemble, learns the metric and one discriminant again from those labels, and adds three members
+    that spread labels over neighbour graphs.
 
     A weighted product rule combines them. The same rounds also run with folds of the true labels
     held out, and the weights are fitted to those rows. That calibrates the probabilities, and
-    silences members that the unlabelled rows mislead; the trees and the plain kernel never see a
-    pseudo-label. At most 50,000 unlabelled rows, drawn at random, take part. The `estimators_`
-    work on rescaled features. Consecutive columns in which the rows have length one, such as a
-    text's from `TableEncoder` or an embedding, are taken for one vector and keep their proportions.
+    silences members that the unlabelled rows mislead; four members never see a pseudo-label. At
+    most 50,000 unlabelled rows, drawn at random, take part.
+
+    The `estimators_` work on rescaled features. Consecutive columns in which the rows have length
+    one, such as a text's from `TableEncoder` or an embedding, are taken for one vector, and keep
+    their proportions.
 
     Parameters
     ----------
@@ -54,7 +57,7 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     start_held_out_proba_ : ndarray of shape (n_labeled, n_classes)
         The same after round 0, before any pseudo-label.
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each column's share of the trees' decrease in impurity.
+        Each column's share of the trees' decrease in impurity, less what chance would give.
     {common_attributes}
 
     References
@@ -98,7 +101,8 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
             At most 128 coordinates. The mean squared distance between training rows is about one.
         """
         X, members = self._query(X).numeric(), cast(CrossValidatedMembers, self._ensemble)
-        return np.vstack([members.squash(X[p]) @ members.metric for p in blocks(len(X), 4096)])
+        with one_blas_thread():
+            return np.vstack([members.squash(X[p]) @ members.metric for p in blocks(len(X), 4096)])
 
     def combine(self, proba: Floats) -> Floats:
         return weighted_product(evidence(proba), np.array(list(self.weights_.values())))

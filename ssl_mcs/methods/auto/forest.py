@@ -123,7 +123,7 @@ def _grow(
             n_listed += n_classes
             continue
         gain = max(best_purity - squares / n_rows, 0.0)
-        # On noise a gain is the impurity times a mean of χ² terms, and this bounds the best of them.
+        # On noise a gain is the impurity times a mean of χ² terms, and this bounds the best one.
         luck = np.log(len(columns) * n_cuts + 1) / (n_classes - 1)
         chance = (1 - squares / n_rows**2) * (1 + 2 * luck**0.5 + 2 * luck)
         gains[0, best] += gain

@@ -24,10 +24,12 @@ class CellIndex:
                 centers = class_means(points, cells, np.ones(len(points))).astype(np.float32)
         self._centers = np.ascontiguousarray(centers.T).ravel()
         self._order = np.argsort(cells, kind="stable")
-        self._starts = np.r_[0, np.bincount(cells).cumsum()]
+        # Only copies of one point crowd a cell, and the first of them stand for the rest.
+        by_cell = np.split(self._order, np.bincount(cells).cumsum()[:-1])
+        by_cell = [cell[:_ENOUGH_POINTS] for cell in by_cell]
+        self._listed, self._starts = np.concatenate(by_cell), np.cumsum([0, *map(len, by_cell)])
         # Each cell is stored column by column, so that its distances are computed side by side.
-        by_cell = np.split(points[self._order], self._starts[1:-1])
-        self._points = np.concatenate([cell.T.ravel() for cell in by_cell])
+        self._points = np.concatenate([points[cell].T.ravel() for cell in by_cell])
 
     def __len__(self) -> int:
         return len(self._order)
@@ -37,7 +39,7 @@ class CellIndex:
         shape = len(queries), min(k, len(self))
         squares, found = np.full(shape, np.inf, np.float32), np.zeros(shape, np.intp)
         _search(_padded(queries), self._centers, self._starts, self._points, squares, found)
-        return squares, self._order[found]
+        return squares, self._listed[found]
 
     def search_own(self, points: Array, k: int) -> tuple[Array, Ints]:
         """Do as `search` for the indexed points, cell by cell, for the sake of the cache."""

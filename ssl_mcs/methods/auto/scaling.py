@@ -5,7 +5,7 @@ import numpy as np
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.learners.outliers import tame_reach
 
-_PROBES, _TOLERANCE = 32, 1e-5
+_PROBES, _TOLERANCE = 100, 1e-4
 _FURTHEST = 100.0
 _CELLS_PER_BLOCK = 2**20
 _VECTOR_SPREAD = 0.15
@@ -20,7 +20,7 @@ class Squash:
     def __init__(self, X: Floats, rows: Ints) -> None:
         facts = np.array([_describe(column[rows]) for column in X.T])
         self._center, self._reach, self._width, self._span, is_binary = facts.T.copy()
-        probes = X[rows[:: 1 + len(rows) // _PROBES]]
+        probes = X[np.random.default_rng(0).permutation(rows)[:_PROBES]]
         self.vectors = find_vectors(probes, is_binary > 0)
         self._is_binary = is_binary > 0
         for vector in self.vectors:
@@ -61,9 +61,10 @@ def find_vectors(X: Floats, is_binary: Array) -> list[slice]:
     """Return the runs of columns in which most rows have length one. Indicators start none."""
     sums = np.zeros((len(X), X.shape[1] + 1))
     np.cumsum(np.square(X.clip(-2, 2)), axis=1, out=sums[:, 1:])
-    stops = np.array([np.searchsorted(s[:-1], s[:-1] + 1 - _TOLERANCE) for s in sums])
-    stops = np.sort(stops, axis=0)[len(X) // 2]
-    is_unit = np.abs(sums[:, stops] - sums[:, :-1] - 1) < 100 * _TOLERANCE
+    # From each column, the furthest that most rows go before their squares sum to more than one.
+    reaches = [np.searchsorted(row, row[:-1] + 1 + _TOLERANCE) - 1 for row in sums]
+    stops = np.sort(reaches, axis=0)[len(X) // 4]
+    is_unit = np.abs(sums[:, stops] - sums[:, :-1] - 1) < _TOLERANCE
     vectors: list[slice] = []
     for start in np.flatnonzero((is_unit.mean(axis=0) > 0.6) & ~is_binary):
         if stops[start] - start > 2 and not (vectors and start < vectors[-1].stop):

@@ -17,13 +17,7 @@ from ssl_mcs.experiment.executor import Failure, Outcome
 from ssl_mcs.experiment.tasks import Task
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; import ssl_mcs.experiment.worker as w; w.serve()"
-_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    # Otherwise glibc gives each round's arrays back to the system, and asks for them again.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
-}
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class LocalExecutor:
@@ -79,7 +73,7 @@ class _Worker(subprocess.Popen[bytes]):
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_ENVIRONMENT | os.environ,
+            env=os.environ | _ONE_THREAD,
             process_group=0,  # Ctrl-C is this process's to handle
         )
         self._held: str | None = None

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from tqdm import tqdm
@@ -13,7 +14,7 @@ from ssl_mcs.experiment.folders import Notify, remove_unfinished
 from ssl_mcs.experiment.plan import Plan
 from ssl_mcs.experiment.records import DamagedRecordError, read_record, write_record
 from ssl_mcs.experiment.results import RECORDS
-from ssl_mcs.experiment.tasks import Result, Task
+from ssl_mcs.experiment.tasks import Result, Task, digest
 from ssl_mcs.experiment.variants import label
 
 
@@ -71,7 +72,7 @@ class Work:
 
 def complete(works: list[Work], executor: Executor, *, show_progress: bool) -> Iterator[Work]:
     """Yield each work, in order, once it lacks nothing. The later ones go on meanwhile."""
-    tasks = {key: task for work in works for key, task in work.missing.items()}
+    tasks = _queue(works)
     datasets = {name: data for work in works for name, data in work.plan.datasets.items()}
     outcomes = executor.run(tasks, datasets)
     # A log gets a line now and then, and a terminal a moving bar.
@@ -89,3 +90,15 @@ def complete(works: list[Work], executor: Executor, *, show_progress: bool) -> I
                 bar.update()
             bar.clear()
             yield work
+
+
+def _queue(works: list[Work]) -> dict[str, Task]:
+    """Return the missing tasks in order, but with one of each later method among the first.
+
+    Then one worker compiles a method's loops and the others load them. Otherwise all workers would
+    reach the method together, and each compile them.
+    """
+    tasks = {key: task for work in works for key, task in work.missing.items()}
+    later = {digest(t.spec): key for work in works[1:] for key, t in reversed(work.missing.items())}
+    early = (later[method] for method in sorted(later))  # by hash, which parts similar methods
+    return {key: tasks[key] for key in chain(*zip(tasks, early, strict=False), tasks)}

@@ -173,6 +173,8 @@ def test_statistics_on_worked_examples():
     errors = pd.DataFrame({"a": steps, "b": 2 * steps, "c": steps})
     assert statistics.pairwise_tests(errors)["p"].tolist() == pytest.approx([2 / 256, 1, 2 / 256])
     assert statistics.against_control(errors[["a", "b"]], "a")["holm"].item() == 2 / 256
+    narrow_wins = pd.DataFrame({"a": 0, "b": [1] * 51 + [-9] * 49})
+    assert statistics.against_control(narrow_wins, "a")["z"].item() < -2  # the losses weigh more
     assert statistics.smallest_holm_p(5, 2) > 0.05 > statistics.smallest_holm_p(6, 2)
 
 

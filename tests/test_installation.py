@@ -50,6 +50,7 @@ def test_bundled_files_ship_and_read_only_results_can_be_read(shell):
     shell("""python -c 'import sys, ssl_mcs; assert ssl_mcs.__file__.startswith(sys.prefix)'""")
     shell("ssl-mcs run iris --repeats 1 --jobs 1 && chmod -R a-w results")
     assert "1 repeats, not 10" in shell("ssl-mcs check", status=1)
+    shell("ssl-mcs report", status=2)
     shell("ssl-mcs report --out elsewhere && chmod -R u+w results")
     assert "Chen, Pan &amp; Chen" in Path("elsewhere/report.html").read_text()
 

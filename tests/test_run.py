@@ -206,7 +206,7 @@ def test_a_failing_task_is_named_and_neither_stored_nor_summarised(run):
     assert 'raise RuntimeError("out of luck")' in Path("results/a/failures.log").read_text()
     assert "INCOMPLETE" in run.said.stdout
     assert set(summary()["method"]) == {"co-training"}
-    assert "incomplete" in cli("report").stdout
+    assert "a is incomplete: bad failed on iris." in cli("report").stdout
     assert run(failing, status=1) == 3
     run()
     assert not Path("results/a/failures.log").exists()
@@ -310,6 +310,22 @@ def test_stored_format_1_still_opens(executor):
     stored = pd.read_csv("results/old/summary.csv")
     pd.testing.assert_frame_equal(old.summary[stored.columns], stored, check_dtype=False)
     assert old.summary[["transductive_error", "kappa"]].isna().all(axis=None)
+
+
+def test_stored_format_2_still_opens(executor):
+    shutil.copytree(ROOT / "tests" / "stored" / "format-2", "results/old")
+    record = next(Path("results/old/records").iterdir())
+    kappa = read_record(record.parent, record.stem)["scores"]["none"]["kappa"][-1]
+    assert np.isclose(pd.read_csv("results/old/runs.csv")["kappa"], kappa, atol=1e-4).any()
+    assert "bayes against knn: 1 win, 0 ties, 0 losses" in cli("report").stdout
+
+
+def test_configs_in_one_command_share_their_tasks_and_keep_their_own_results(run):
+    run(CONFIG, "--out", "alone")
+    Path("b.yaml").write_text(CONFIG + "  svm: {}\n")
+    assert run(CONFIG, "b.yaml") == 6
+    assert tables_in("results/a") == tables_in("alone/a")
+    assert len(list(Path("results/b/records").iterdir())) == 6
 
 
 def test_a_fixed_split_holds_under_a_data_sets_own_settings_and_counts_every_method(run):

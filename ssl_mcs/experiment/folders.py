@@ -1,5 +1,6 @@
 """An output folder in which only one writer works at a time, and only on its own files."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ def locked(path: Path, notify: Notify) -> Iterator[None]:
         path.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise InputError(f"{path} cannot be a folder: a file is in the way.") from None
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only. Name another folder with --out.")
     lock = FileLock(path / ".ssl-mcs-lock")
     try:
         lock.acquire(blocking=False)

@@ -84,7 +84,7 @@ def run_task(task: Task, dataset: Dataset) -> Result:
     scores: dict[str, dict[str, list[float]]] = {r: {m: [] for m in MEASURES} for r in task.rules}
     result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}
     y = truth if task.all_labels else np.where(is_given, truth, UNLABELED)
-    is_hidden, codes = ~is_given & (truth != UNLABELED), None
+    is_hidden = ~is_given & (truth != UNLABELED)
     with _one_thread():
         for codes, proba in model.staged_fit(X[train], y, X[test]):  # noqa: B007
             for rule, predicted in _predictions(model, proba, task.rules):
@@ -97,8 +97,6 @@ def run_task(task: Task, dataset: Dataset) -> Result:
                     votes = model.member_votes(X[train[~is_given]])
                     result["agreement"] = percent((votes == votes[0]).all(axis=0))
                 return result
-        if codes is None:
-            raise ValueError("_rounds yielded nothing. It must yield after each fit.")
         if is_hidden.any():
             labels = _transductions(model, X[train], codes, task.rules)
             result["transductive_error"] = {

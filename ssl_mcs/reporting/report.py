@@ -1,11 +1,12 @@
 """The report: every view of a folder of experiments, as files and as one page."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from ssl_mcs.errors import InputError
+from ssl_mcs.errors import InputError, listing
 from ssl_mcs.experiment.folders import Notify, OwnedFiles, locked
 from ssl_mcs.experiment.results import Experiment, read_experiments
 from ssl_mcs.files import REPORT
@@ -57,6 +58,7 @@ def _experiment(experiment: Experiment) -> dict[str, Any]:
     return {
         "title": experiment.title,
         "manifest": experiment.manifest,
+        "failed": _failed(experiment.manifest["incomplete"]),
         "has_paper": experiment.paper is not None,
         "conclusions": experiment_views.conclusions(experiment),
         "tables": [
@@ -70,6 +72,17 @@ def _experiment(experiment: Experiment) -> dict[str, Any]:
     }
 
 
+def _failed(cells: list[dict[str, Any]]) -> str:
+    datasets = defaultdict(list)
+    for cell in cells:
+        datasets[cell["method"]].append(cell["dataset"])
+    return (
+        listing((f"{m} failed on {listing(dict.fromkeys(d))}" for m, d in datasets.items()), "; ")
+        if cells
+        else ""
+    )
+
+
 def _drawing(plot: Plot, stored: Path) -> bytes:
     """Return the SVG that the run drew, if it drew one."""
     return stored.read_bytes() if stored.exists() else plot.render("svg")["svg"]
@@ -80,8 +93,8 @@ def _conclusions(
 ) -> list[str]:
     lines = paper_conclusions(papers)
     for section in sections:
-        if incomplete := section["manifest"]["incomplete"]:
-            lines.append(f"{section['title']} is incomplete: {len(incomplete)} cells failed.")
+        if section["failed"]:
+            lines.append(f"{section['title']} is incomplete: {section['failed']}.")
         if not section["has_paper"]:
             lines += [f"{section['title']}: {line}" for line in section["conclusions"]]
     for comparison in compared:

@@ -40,14 +40,18 @@ def friedman(errors: pd.DataFrame) -> tuple[float, float]:
 def against_control(errors: pd.DataFrame, control: str) -> pd.DataFrame:
     """Compare a column with each other one, by the z test on mean ranks with Holm's correction.
 
-    A win or a positive `z` favours the control. Two columns alone get Wilcoxon's p-value, as ranks
+    A win or a positive `z` favours the control. Two columns alone get Wilcoxon's test, as ranks
     would then say no more than who won.
     """
     ranks, others = errors.rank(axis=1).mean(), errors.columns.drop(control)
     tests = pd.DataFrame([_record(errors[name] - errors[control]) for name in others], others)
     tests["z"] = (ranks[others] - ranks[control]) / _rank_error(*errors.shape)
-    is_pair = len(others) == 1
-    tests["p"] = pairwise_tests(errors)["p"].item() if is_pair else 2 * ndtr(-tests["z"].abs())
+    tests["p"] = 2 * ndtr(-tests["z"].abs())
+    if len(others) == 1:
+        leads = (errors[others[0]] - errors[control]).round(6)
+        signed_ranks = np.sign(leads) * leads[leads != 0].abs().rank()
+        tests["p"] = pairwise_tests(errors)["p"].item()
+        tests["z"] = -np.sign(signed_ranks.sum()) * ndtri(tests["p"] / 2)
     return tests.assign(holm=holm(tests["p"]))
 
 

@@ -170,3 +170,12 @@ def test_a_wild_number_is_unfamiliar_but_a_later_date_is_not():
     assert result.frame["review"][599] == "unfamiliar"
     assert result.counts["unfamiliar"] < 5
     assert result.differences[0].startswith("day is 2020-04-09 or earlier")
+
+
+def test_an_earlier_tables_audit_counts_only_for_rows_like_its_own():
+    frame = table()
+    earlier = label(hide(frame, frame["x0"].rank() > 540)[:400], "kind", ask=40).frame
+    earlier = earlier.fillna({"kind": frame["kind"]})
+    later = frame[400:].drop(columns="kind").query("x0 < 4")
+    assert label(later, "kind", learn_from=earlier).is_audited
+    assert label(later.assign(x1=later["x1"] + 5), "kind", learn_from=earlier).accuracy is None

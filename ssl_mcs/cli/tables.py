@@ -98,6 +98,7 @@ def label(
 
     TABLE may be an earlier output, in which you have filled or corrected labels.
     """
+    from ssl_mcs.tables.account import counted
     from ssl_mcs.tables.writing import check_destination
 
     kinds = _kinds(columns)
@@ -109,7 +110,7 @@ def label(
     n_guarded = result.write(output, force=force)
     click.echo(result)
     if n_guarded:
-        cells = f"{n_guarded:,} cell{'s' * (n_guarded > 1)}"
+        cells = counted(n_guarded, "cell")
         click.echo(f"Guarded {cells} that a spreadsheet could run, with a leading apostrophe.")
     notify(f"Wrote {output}")
 

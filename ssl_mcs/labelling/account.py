@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ssl_mcs.errors import listing
+from ssl_mcs.labelling.sources import Rows
 from ssl_mcs.tables import earlier
-from ssl_mcs.tables.columns import Feature
-from ssl_mcs.tables.table import Table
+from ssl_mcs.tables.account import counted, describe_columns, describe_table
 
-if TYPE_CHECKING:  # these load scikit-learn, which `init` does not need
+if TYPE_CHECKING:
     from ssl_mcs.labelling.result import Labelling
-    from ssl_mcs.labelling.sources import Rows
 
 _VERDICTS = {
     "helped": "The unlabelled rows helped",
@@ -21,38 +20,7 @@ _VERDICTS = {
 _MOST_CLASSES, _MOST_COLUMNS = 40, 5
 
 
-def describe_table(table: Table) -> list[str]:
-    """Say what in a table was not taken for data, and how its text was decoded if in doubt."""
-    lines = []
-    if not table.grid.encoding.lower().startswith(("utf", "ascii")):
-        lines.append(f"Read as {table.grid.encoding}. If accents look wrong, give --encoding.")
-    for why in dict.fromkeys(table.passed_over.values()):
-        numbers = [line + 1 for line, reason in table.passed_over.items() if reason == why]
-        lines.append(f"Passed over ({why}): row{'s' * (len(numbers) > 1)} {listing(numbers)}")
-    for why in dict.fromkeys(table.set_aside.values()):
-        names = (name for name, reason in table.set_aside.items() if reason == why)
-        lines.append(f"Left out ({why}): {listing(names)}")
-    if table.earlier and (n_predicted := int(table.earlier.is_predicted.sum())):
-        lines.append(f"Took {_count(n_predicted, 'earlier prediction')} as blank again.")
-        if earlier.SUGGESTION not in table.earlier.names:
-            lines[-1] += f" To keep a corrected one, change its {earlier.SOURCE} to given."
-    return lines
-
-
-def describe_columns(features: list[Feature]) -> list[str]:
-    """Say which columns are used, and how, and which are left out, and why."""
-    groups: dict[str, list[str]] = {}
-    for name, kind, values, *_ in features:
-        n_gaps = 0 if values is None else int(np.isnan(values).sum())
-        heading = f"Left out ({kind})" if values is None else f"Used as {kind}"
-        groups.setdefault(heading, []).append(f"{name} ({n_gaps:,} missing)" if n_gaps else name)
-    lines = [f"{heading}: {listing(names)}" for heading, names in groups.items()]
-    if any("identifier" in heading for heading in groups):
-        lines.append("To use such a column after all, give its kind: --column NAME=numeric.")
-    return lines
-
-
-def describe(result: "Labelling", rows: "Rows", added: list[str], precision: float | None) -> str:
+def describe(result: "Labelling", rows: Rows, added: list[str], precision: float | None) -> str:
     """Give the counts, the columns, the expected accuracy and the rows to look at."""
     *others, table = rows.tables
     leading = result.importances[result.importances >= 0.005][:_MOST_COLUMNS]
@@ -70,7 +38,7 @@ def describe(result: "Labelling", rows: "Rows", added: list[str], precision: flo
         [
             *_describe_accuracy(result),
             *[
-                f"{_VERDICTS[result.effect.verdict]}: they put {_count(mended, 'held-out row')} "
+                f"{_VERDICTS[result.effect.verdict]}: they put {counted(mended, 'held-out row')} "
                 f"right and {spoilt:,} wrong."
             ]
             * bool(len(rows.blank)),
@@ -80,24 +48,20 @@ def describe(result: "Labelling", rows: "Rows", added: list[str], precision: flo
     return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _describe_counts(result: "Labelling", added: list[str], precision: float | None) -> list[str]:
     counts, n_given = result.counts, result.classes["given"].sum()
     if not any(counts[source] for source in earlier.SOURCES if source != earlier.GIVEN):
         return [
-            f"Found no blank rows, so checked {_count(counts[earlier.GIVEN], 'given label')}, and "
+            f"Found no blank rows, so checked {counted(counts[earlier.GIVEN], 'given label')}, and "
             f"added the columns {listing(added)}.",
             "If a mark such as ? or -1 stands for a blank, name it with --blank.",
         ]
     lines = [
-        f"Filled {_count(counts[earlier.PREDICTED], 'blank label')} from {n_given:,} given, and "
+        f"Filled {counted(counts[earlier.PREDICTED], 'blank label')} from {n_given:,} given, and "
         f"added the columns {listing(added)}."
     ]
     if precision is not None:
-        goal, left = f"{100 * precision:g}%", _count(counts[earlier.UNSURE], "unsure row")
+        goal, left = f"{100 * precision:g}%", counted(counts[earlier.UNSURE], "unsure row")
         if result.accuracy is None:
             lines.append(f"Left {left} blank: with no known accuracy, nothing can promise {goal}.")
         elif counts[earlier.PREDICTED]:
@@ -137,9 +101,9 @@ def _describe_accuracy(result: "Labelling") -> list[str]:
         ]
     (low, high), n_tested = result.interval, result.classes["tested"].sum()
     basis = (
-        f"by {_count(n_tested, 'audit row')}"
+        f"by {counted(n_tested, 'audit row')}"
         if result.is_audited
-        else f"by cross-validation of {_count(n_tested, 'label')}"
+        else f"by cross-validation of {counted(n_tested, 'label')}"
     )
     scope = ", if every blank row were filled" * bool(result.counts[earlier.UNSURE])
     return [
@@ -154,16 +118,15 @@ def _describe_work(counts: dict[str, int], added: list[str]) -> list[str]:
     _, source, _, review = added
     lines = []
     if n_doubtful := counts[earlier.DOUBTFUL]:
-        lines.append(f"To check: {_count(n_doubtful, 'given label')} ({review}: doubtful).")
+        lines.append(f"To check: {counted(n_doubtful, 'given label')} ({review}: doubtful).")
     if n_unfamiliar := counts[earlier.UNFAMILIAR]:
         lines.append(
-            f"To check: {_count(n_unfamiliar, 'row')} unlike every labelled row "
+            f"To check: {counted(n_unfamiliar, 'row')} unlike every labelled row "
             f"({review}: unfamiliar)."
         )
     if n_left := counts[earlier.ASKED] + counts[earlier.AUDIT]:
         lines.append(
-            f"To fill: {_count(n_left, 'row')} left blank, {counts[earlier.ASKED]:,} to learn from "
-            f"({source}: asked) and {counts[earlier.AUDIT]:,} at random (audit). Then label the "
-            "result again."
+            f"To fill: {counted(n_left, 'blank row')} ({source}: {counts[earlier.ASKED]:,} asked, "
+            f"{counts[earlier.AUDIT]:,} audit). Then label that table again."
         )
     return lines

@@ -52,7 +52,8 @@ def examine(rows: Rows, fit: Fit, rng: np.random.Generator) -> Findings:
     # A labelled row's further copies are no further evidence.
     numbers, firsts = np.unique(fit.groups, return_index=True)
     given = np.sort(firsts[numbers >= 0])
-    audited = np.flatnonzero(is_given & rows.is_audit)
+    is_audit = _valid_audit(rows, fit, rng)
+    audited = np.flatnonzero(is_given & is_audit)
     typical = given[~rows.is_singled_out[given]]
     typical = typical if len(typical) else given
     is_unfamiliar = np.zeros(len(codes), bool)
@@ -82,7 +83,7 @@ def examine(rows: Rows, fit: Fit, rng: np.random.Generator) -> Findings:
     is_right = proba.argmax(axis=1) == codes
     accuracy, judged = None, audited
     if len(audited):
-        n_unanswered = int(np.sum(rows.is_audit & ~is_given))
+        n_unanswered = int(np.sum(is_audit & ~is_given))
         accuracy = estimate_accuracy(
             is_right[judged], len(blank), is_audited=True, n_unanswered=n_unanswered
         )
@@ -108,3 +109,14 @@ def examine(rows: Rows, fit: Fit, rng: np.random.Generator) -> Findings:
         accuracy,
         effect,
     )
+
+
+def _valid_audit(rows: Rows, fit: Fit, rng: np.random.Generator) -> Array:
+    """Tell the audit's rows. An earlier table's count only if its blank rows are like ours."""
+    is_audit, earlier = rows.is_audit, slice(rows.own.start)
+    if is_audit[earlier].any() and len(rows.blank):
+        drawn_from = np.flatnonzero((is_audit | (rows.dataset.codes == UNLABELED))[earlier])
+        differences = compare_rows(rows.dataset.features, fit.points, drawn_from, rows.blank, rng)
+        if differences or compare_confidence(fit.proba[drawn_from], fit.proba[rows.blank]):
+            is_audit[earlier] = False
+    return is_audit

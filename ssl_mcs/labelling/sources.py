@@ -42,20 +42,16 @@ class Rows(NamedTuple):
     @property
     def is_singled_out(self) -> Array:
         """Which rows, if they have a label, got it in answer to an earlier output."""
-        return np.concatenate(
-            [
-                table.earlier.is_singled_out if table.earlier else np.zeros(len(table.lines), bool)
-                for table in self.tables
-            ]
-        )
+        return self._marks("is_singled_out")
 
     @property
     def is_audit(self) -> Array:
-        """Which rows were drawn at random. Another table's audit says nothing of this one."""
-        is_audit = np.zeros(len(self.dataset.codes), bool)
-        if earlier := self.tables[-1].earlier:
-            is_audit[self.own] = earlier.is_audit
-        return is_audit
+        """Which rows were drawn at random from the blank ones of their own table."""
+        return self._marks("is_audit")
+
+    def _marks(self, name: str) -> Array:
+        marks = (getattr(t.earlier, name, np.zeros(len(t.lines), bool)) for t in self.tables)
+        return np.concatenate(list(marks))
 
     def spellings(self, target: str) -> list[Any]:
         """Return a given cell for each class: of the user's type, and without stray spaces."""

@@ -24,6 +24,7 @@ from ssl_mcs.experiment.runner import Work, complete
 from ssl_mcs.experiment.summarising import summarise
 from ssl_mcs.experiment.versions import has_own_code
 from ssl_mcs.reporting.experiment_views import plots, results_table
+from ssl_mcs.reporting.notation import count
 from ssl_mcs.reporting.plotting import FORMATS
 
 FAILURES = "failures.log"
@@ -190,7 +191,7 @@ def _account_for_failures(work: Work, keeps_earlier: bool) -> str:
         return ""
     kept = "The earlier, complete results are kept" if keeps_earlier else "The other results are"
     lines = [f"Failed: {failure.cause}" for failure in failures[:_MOST_FAILURES_SHOWN]]
-    lines.append(f"{len(failures)} tasks failed; the tracebacks are in {log}.")
+    lines.append(f"{count(len(failures), 'task')} failed; the tracebacks are in {log}.")
     return "\n".join([*lines, f"{kept} in {work.folder}"])
 
 

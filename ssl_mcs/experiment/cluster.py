@@ -150,7 +150,7 @@ class DaskExecutor:
         while not (threads := self._fit_workers(wanted)):
             if self._faults and not has_started:
                 raise InputError(
-                    f"no worker can run this. {self._fault_of(next(iter(self._faults)))} Give the workers "
+                    f"no worker can run this. {self._fault_of(min(self._faults))} Give the workers "
                     "the same packages and PYTHONPATH, and restart them after any change."
                 )
             if has_started and time.monotonic() > deadline:

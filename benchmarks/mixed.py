@@ -1,6 +1,7 @@
 """`auto` on tables with categories and text, beside the scripts that a user would write instead.
 
-Tables and methods can be named, to run only those: ``python -m benchmarks mixed:banking,auto``.
+``python -m benchmarks mixed:PATH`` also runs the banking queries in that file. Tables and methods
+can be named too, to run only those.
 """
 
 import warnings
@@ -85,9 +86,11 @@ def error(classifier, X, codes, is_given, split):
 
 def measure(*arguments):
     warnings.simplefilter("ignore")
-    methods = set(arguments) - set(development.MIXED)
-    for name in [name for name in development.MIXED if name in arguments] or development.MIXED:
-        features = development.table(name)
+    banking = development.banking_file(arguments)
+    names = [name for name in development.MIXED if banking or name != "banking"]
+    methods = set(arguments) - {banking, *development.MIXED}
+    for name in [name for name in names if name in arguments] or names:
+        features = development.table(name, banking)
         codes = pd.factorize(features.pop(development.TARGET), sort=True)[0]
         for (method, setting), (encode, classifier) in candidates(features).items():
             if methods and method not in methods:
@@ -105,8 +108,8 @@ def measure(*arguments):
 def tables(figures):
     errors = figures.pivot_table("error", "table", "method", aggfunc="min")
     errors = errors.reindex([name for name in development.MIXED if name in errors.index])
-    ranks = errors[["auto", *SCRIPTS]].rank(axis=1).mean()
-    errors = errors[["auto", *SCRIPTS, "auto with MiniLM"]]
+    ranks = errors.reindex(columns=["auto", *SCRIPTS]).rank(axis=1).mean()
+    errors = errors.reindex(columns=["auto", *SCRIPTS, "auto with MiniLM"])
     shown = errors.map("{:.1f}".format)
     shown.loc["mean rank"] = ranks.map("{:.2f}".format)
     return {"mixed": shown.fillna("").replace("nan", "").reset_index()}

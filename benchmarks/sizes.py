@@ -4,26 +4,27 @@ Cases can be named by their first word, to run only those: ``python -m benchmark
 """
 
 import os
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
-from benchmarks import development
+from benchmarks.commands import COMMAND, clock
+from benchmarks.mixed import MODEL
 
 KEY = ["case", "size"]
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+VOCABULARY = 50_000
 
 
 def texts(n_rows, rng):
-    """Banking queries, each with three words from a long-tailed vocabulary, so that all differ."""
-    frame = development.table("banking").sample(n_rows, replace=True, random_state=0)
-    letters = rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (50_000, 7))
-    words = np.array(list(map("".join, letters)))[rng.zipf(1.1, (n_rows, 3)) % 50_000]
-    return frame.assign(text=frame["text"] + [" " + " ".join(row) for row in words]), 500
+    """Twelve words each from a long-tailed vocabulary. A third of them depend on the class."""
+    letters = rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (VOCABULARY, 8))
+    words = np.array(["".join(row[: rng.integers(3, 9)]) for row in letters])
+    codes, picks = rng.integers(10, size=n_rows), rng.zipf(1.2, (n_rows, 12))
+    picks[:, :4] += 1000 * (1 + codes[:, None])
+    rows = words[rng.permuted(picks, axis=1) % VOCABULARY]
+    return pd.DataFrame({"text": map(" ".join, rows), "class": codes}), 500
 
 
 def classes(n_classes, rng):
@@ -59,16 +60,15 @@ def label(frame, n_labelled, *options):
         table, output = Path(folder, "table.csv"), Path(folder, "labelled.csv")
         given = np.where(np.arange(len(frame)) < n_labelled, truth, "")
         frame.assign(**{"class": given}).to_csv(table, index=False)
-        program = [sys.executable, "-c", "from ssl_mcs.cli import main; main()"]
-        arguments = ["label", table, "--target", "class", "-o", output, *options]
-        child = subprocess.Popen([*program, *arguments], stdout=subprocess.DEVNULL)
-        usage = os.wait4(child.pid, 0)[2]
+        before = cpu_seconds()
+        _, mb = clock([*COMMAND, "label", table, "--target", "class", "-o", output, *options])
+        cost = {"cpu_seconds": cpu_seconds() - before, "mb": mb}
         filled = pd.read_csv(output, usecols=["class"], dtype=str)["class"].to_numpy()
-    return {
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "mb": usage.ru_maxrss // 1024,
-        "error": 100 * np.mean((filled != truth)[n_labelled:]),
-    }
+    return cost | {"error": 100 * np.mean((filled != truth)[n_labelled:])}
+
+
+def cpu_seconds():
+    return os.times().children_user + os.times().children_system
 
 
 def measure(*only):

@@ -142,8 +142,17 @@ def test_each_of_many_categories_can_decide_the_class():
     rng = np.random.default_rng(0)
     codes = np.r_[np.arange(173), rng.integers(173, size=500)]
     truth = rng.integers(4, size=173)[codes]
-    frame = pd.DataFrame({"type": [f"T{code:03}" for code in codes]})
+    frame = pd.DataFrame({"type": [f"{'Tt'[code % 2]}{code // 2:03}" for code in codes]})
     assert_array_equal(labels(frame, truth, 200), truth)
+
+
+def test_a_rare_spelling_joins_its_category_but_common_ones_stay_apart():
+    frame = pd.DataFrame({"x": ["Zürich", "Aa", "AA"] * 10 + ["ZÜRICH"]})
+    encoder = TableEncoder().fit(frame)
+    assert encoder.get_feature_names_out().tolist() == ["x_Zürich", "x_Aa", "x_AA"]
+    later = pd.DataFrame({"x": ["ZÜRICH", "zürich.", "Aa", "AA"]})
+    assert encoder.transform(later).argmax(axis=1).tolist() == [0, 0, 1, 2]
+    assert encoder.transform(later).sum() == 4
 
 
 def test_many_categorical_columns_share_a_bounded_width(monkeypatch):

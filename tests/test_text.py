@@ -1,6 +1,7 @@
 """Learning from text, offline and with a real sentence model."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,32 +12,46 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+import ssl_mcs
 from ssl_mcs import AutoEnsembleClassifier, TableEncoder
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.sentences import SentenceModel, load_model
 from tests.helpers import ROOT
 
 MODEL, ONNX_COPY = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
-QUERIES = pd.read_csv(ROOT / "data" / "examples" / "queries-answers.csv")
+TOPICS = {
+    "food": "bread cheese soup apple rice butter salad pasta onion cake lemon sausage honey pie",
+    "animals": "horse tiger rabbit wolf sheep monkey eagle mouse zebra camel otter deer fox goat",
+    "music": "violin piano drum opera guitar melody flute choir trumpet song cello jazz harp tune",
+}
 
 
-def error(n_rows, n_labelled, **options):
-    texts, truth = QUERIES[["text"]][:n_rows], QUERIES["category"][:n_rows]
+def notes(n_rows, n_words):
+    """Return texts of a few words on a topic, and the topics."""
+    rng, topics = np.random.default_rng(0), pd.Series(list(TOPICS) * (n_rows // 3))
+    texts = [" and ".join(rng.choice(TOPICS[topic].split(), n_words)) for topic in topics]
+    return pd.DataFrame({"note": texts}), topics
+
+
+def error(texts, topics, n_labelled, **options):
     model = make_pipeline(TableEncoder(**options), AutoEnsembleClassifier(random_state=0))
-    model.fit(texts, truth.where(truth.index < n_labelled))
-    return np.mean((model.predict(texts) != truth)[n_labelled:])
+    model.fit(texts, topics.where(topics.index < n_labelled))
+    return np.mean((model.predict(texts) != topics)[n_labelled:])
 
 
-def test_unlabelled_texts_help_and_nothing_is_downloaded(monkeypatch):
-    monkeypatch.setattr("ssl_mcs.tables.text_vectors.load_model", None)
-    terms = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(QUERIES["text"])
-    script = LogisticRegression(C=100).fit(terms[:100], QUERIES["category"][:100])
-    script_error = 1 - script.score(terms[100:], QUERIES["category"][100:])
-    assert error(len(QUERIES), 100) < 0.9 * script_error
+def test_unlabelled_texts_teach_words_that_no_labelled_one_has(monkeypatch):
+    monkeypatch.setattr("ssl_mcs.tables.text_vectors.load_model", None)  # nothing is downloaded
+    texts, topics = notes(600, 3)
+    terms = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(texts["note"])
+    script = LogisticRegression(C=100).fit(terms[:12], topics[:12])
+    assert error(texts, topics, 12) < 0.5 * (1 - script.score(terms[12:], topics[12:]))
 
 
-def test_a_sentence_model_helps_more():
-    assert error(200, 50, text_model=MODEL) < 0.6 * error(200, 50)
+def test_a_sentence_model_knows_what_words_mean():
+    texts, topics = notes(90, 1)
+    options = {"columns": {"note": "text"}}
+    assert error(texts, topics, 18, text_model=MODEL, **options) < 0.1
+    assert error(texts, topics, 18, **options) > 0.25
 
 
 def test_a_model_gives_the_same_from_the_hub_from_a_folder_and_through_onnx(tmp_path):
@@ -52,7 +67,7 @@ def test_a_model_gives_the_same_from_the_hub_from_a_folder_and_through_onnx(tmp_
 def test_a_missing_or_broken_model_or_extra_is_named(tmp_path, monkeypatch):
     for name in tmp_path, tmp_path / "absent":
         with pytest.raises(InputError, match="cannot find the text model"):
-            TableEncoder(text_model=str(name)).fit(QUERIES[:30])
+            TableEncoder(text_model=str(name)).fit(notes(30, 3)[0])
     for file in "tokenizer.json", "model.onnx":
         (tmp_path / file).write_text("{")
     with pytest.raises(InputError, match="cannot load the text model"):
@@ -60,3 +75,11 @@ def test_a_missing_or_broken_model_or_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("ssl_mcs.tables.sentences.find_spec", lambda _: None)
     with pytest.raises(InputError, match=r"pip install 'ssl-mcs\[text\]'"):
         SentenceModel(MODEL)
+
+
+def test_the_manuals_config_gives_each_text_view_its_own_learner(executor):
+    (texts, topics), manual = notes(120, 4), (ROOT / "docs" / "text.md").read_text("utf-8")
+    pages = {"page": texts["note"], "links": np.roll(texts["note"], 3), "kind": topics}
+    pd.DataFrame(pages).to_csv("pages.csv", index=False)
+    Path("pages.yaml").write_text(manual.split("```yml")[1].split("```")[0] + "repeats: 1")
+    assert ssl_mcs.run("pages.yaml", out="results").summary["end"].item() < 20

@@ -1,5 +1,6 @@
 """For each kind of column, an encoder that is fitted as it is made."""
 
+import unicodedata
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +13,7 @@ from ssl_mcs.tables.text_vectors import TextVectors
 
 _MOST_INDICATORS, _MOST_COMPONENTS = 50, 100
 _FURTHEST = 1e30
+_RARITY = 10
 _EPOCH_WEEKDAY = 3  # 1 January 1970 was a Thursday
 
 
@@ -71,23 +73,37 @@ class Date:
 
 
 class Indicators:
-    """A column for each category, a gap included. One column tells two categories apart."""
+    """A column for each category, a gap included. One column tells two categories apart.
 
-    def __init__(self, categories: list[str]) -> None:
-        self._categories = pd.Index(categories[:1] if len(categories) == 2 else categories)
-        self.suffixes = [f"_{category or 'missing'}" for category in self._categories]
+    A rare or new spelling, such as ZÜRICH, counts as the category that differs only in case.
+    """
+
+    def __init__(self, counts: dict[str, int]) -> None:
+        self._usual = {_folded(level): level for level in reversed(counts)}
+        categories = [
+            level
+            for level, count in counts.items()
+            if count * _RARITY > counts[self._usual[_folded(level)]]
+        ]
+        self._places = {category: place for place, category in enumerate(categories)}
+        shown = categories[:1] if len(categories) == 2 else categories
+        self.suffixes = [f"_{category or 'missing'}" for category in shown]
 
     def __call__(self, feature: Feature) -> Array:
-        places = self._categories.get_indexer([*feature.levels, ""])[feature.positions]
-        is_it: Array = places[:, None] == np.arange(len(self._categories))
+        places = np.array([self._place(level) for level in (*feature.levels, "")])
+        is_it: Array = places[feature.positions, None] == np.arange(len(self.suffixes))
         return is_it
+
+    def _place(self, level: str) -> int:
+        category = level if level in self._places else self._usual.get(_folded(level), level)
+        return self._places.get(category, -1)
 
 
 class Vectors:
     """A text, or one of many categories, as a vector of length one."""
 
     def __init__(self, feature: Feature, width: int, model: str | None) -> None:
-        self._vectors = TextVectors(_by_frequency(feature), width, model)
+        self._vectors = TextVectors(list(_count_levels(feature)), width, model)
         self.suffixes = [f"_{place}" for place in range(self._vectors.width)]
 
     def __call__(self, feature: Feature) -> Floats:
@@ -104,18 +120,22 @@ def fit_encoder(feature: Feature, room: int, standardise: bool, model: str | Non
         return Vectors(feature, min(room, _MOST_COMPONENTS), model)
     if feature.kind != "categorical":
         return Quantity(feature, standardise)
-    categories = _by_frequency(feature)
-    if len(categories) <= min(room, _MOST_INDICATORS):
-        return Indicators(categories)
+    counts = _count_levels(feature)
+    if len(counts) <= min(room, _MOST_INDICATORS):
+        return Indicators(counts)
     return Vectors(feature, min(room, _MOST_COMPONENTS), None)
 
 
-def _by_frequency(feature: Feature) -> list[str]:
-    """Return the levels that occur, with "" for a gap, the commonest first."""
+def _count_levels(feature: Feature) -> dict[str, int]:
+    """Count the levels that occur, with "" for a gap, the commonest first."""
     used, first_rows, counts = np.unique(feature.positions, return_index=True, return_counts=True)
     order = np.lexsort((first_rows, -counts))
     levels = (*feature.levels, "")
-    return [levels[place] for place in used[order]]
+    return {levels[used[place]]: counts[place] for place in order}
+
+
+def _folded(level: str) -> str:
+    return unicodedata.normalize("NFKC", level).casefold().removesuffix(".") or level
 
 
 def _date_parts(feature: Feature) -> dict[str, Feature]:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from ssl_mcs.arrays import Array, Floats, blocks
-from ssl_mcs.learners.threads import one_blas_thread
+from ssl_mcs.learners.blas import one_blas_thread
 from ssl_mcs.tables.sentences import load_model
 
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
@@ -80,7 +80,9 @@ def _tokens(text: str) -> list[str]:
 
 def _words_and_pairs(text: str) -> list[str]:
     words = _WORD.findall(text[:_LONGEST_TEXT].lower()) or [""]
-    return words + list(map(" ".join, pairwise(words)))
+    # Codes may differ in their case alone.
+    exact = [text] if len(words) == 1 and text != text.lower() else []
+    return [*words, *map(" ".join, pairwise(words)), *exact]
 
 
 def _main_directions(rows: Any, width: int) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.ensemble.features import Features
+from ssl_mcs.learners.blas import one_blas_thread
 from ssl_mcs.learners.parameters import Count, Rounds, Seed
-from ssl_mcs.learners.threads import one_blas_thread
 from ssl_mcs.methods.auto.ensemble import CrossValidatedMembers
 from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.weighting import evidence, weighted_product

@@ -1,6 +1,7 @@
 """The automatic ensemble's members, trained beside copies that each lack one fold's labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.base import Ensemble
 from ssl_mcs.ensemble.features import Features
+from ssl_mcs.ensemble.threads import run_all
 from ssl_mcs.learners.base import Learner
+from ssl_mcs.learners.blas import one_blas_thread
 from ssl_mcs.learners.folds import stratified_sample
-from ssl_mcs.learners.threads import map_threads, one_blas_thread
 from ssl_mcs.methods.auto.folds import folds_of_copies
 from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
 from ssl_mcs.methods.auto.members import Members, Shared, posteriors
@@ -41,7 +43,7 @@ class CrossValidatedMembers(Ensemble):
         n_jobs: int | None,
         rng: np.random.Generator,
     ) -> None:
-        self.n_classes, self._classes, self._X, self.n_jobs = len(classes), classes, X, n_jobs
+        self.n_classes, self._classes, self._X, self._n_jobs = len(classes), classes, X, n_jobs
         room = min(_MOST_UNLABELED, _MOST_SCORES // len(classes))
         blank = rng.permutation(np.flatnonzero(codes == UNLABELED))[:room]
         self.rows = np.union1d(np.flatnonzero(codes != UNLABELED), blank)
@@ -92,7 +94,7 @@ class CrossValidatedMembers(Ensemble):
             learn(copy)
             return self._copies[copy].evidence(self._folds[copy - 1]) if copy else np.empty(0)
 
-        _, *logs = map_threads(learn_and_predict, range(len(self._copies)), self.n_jobs)
+        _, *logs = self._map(learn_and_predict, range(len(self._copies)))
         named, self.metric = self._copies[0].named, self._copies[0].metric
         self._members: list[Learner] = list(named.values())
         self.n_members = len(named)
@@ -126,7 +128,11 @@ class CrossValidatedMembers(Ensemble):
         def predict(part: slice) -> Floats:
             return posteriors(self._members, self.squash(X[part]))
 
-        return np.hstack(map_threads(predict, list(blocks(len(X), _ROWS_PER_JOB)), self.n_jobs))
+        return np.hstack(self._map(predict, blocks(len(X), _ROWS_PER_JOB)))
+
+    def _map(self, function: Callable[[Any], Array], items: Iterable[Any]) -> list[Array]:
+        with one_blas_thread():
+            return run_all([partial(function, item) for item in items], self._n_jobs)
 
 
 def _share(X: Array, codes: Ints, squash: Squash, rng: np.random.Generator) -> Shared:

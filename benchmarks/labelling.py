@@ -75,10 +75,10 @@ def try_habit(frame, given, seed, is_audited):
 
 
 def habit_trials(name, frame):
-    for habit, choose in habits.HABITS.items():
+    for number, (habit, choose) in enumerate(habits.HABITS.items()):
         is_named = (name, habit) in [("churn", LOPSIDED), ("penguins", MISSING)]
         for seed in range(10 if is_named else 7 if habit == RANDOM else 2):
-            table, given = choose(frame, np.random.default_rng(seed))
+            table, given = choose(frame, np.random.default_rng([seed, number, *name.encode()]))
             if given is not None:
                 yield habit, seed, try_habit(table, given, seed, habit != RANDOM or seed >= 5)
 

@@ -124,8 +124,9 @@ def test_the_threshold_holds_even_for_an_overconfident_model():
 
 def test_the_interval_is_exact_and_allows_for_unanswered_audit_rows():
     is_right = np.arange(20) < 17
-    assert estimate_accuracy(is_right, 0)[1:3] == pytest.approx(binomtest(17, 20).proportion_ci())
-    skipped = estimate_accuracy(is_right, 0, n_unanswered=5)
+    exact = estimate_accuracy(is_right, 0, is_audited=True)
+    assert (exact.low, exact.high) == pytest.approx(binomtest(17, 20).proportion_ci())
+    skipped = estimate_accuracy(is_right, 0, is_audited=True, n_unanswered=5)
     assert skipped.low == pytest.approx(binomtest(17, 25).proportion_ci().low)
     assert skipped.high == pytest.approx(binomtest(22, 25).proportion_ci().high)
 

@@ -10,6 +10,8 @@ from ssl_mcs.arrays import Array
 _LEVEL = 0.05
 # Past this many rows, what the folds lose by learning from fewer labels outweighs chance.
 _MOST_EVIDENCE = 800
+# Each fold learns from the others, so their errors vary more than independent ones would.
+_FOLD_WORTH = 0.7
 # The share right in a handful of rows could be anything, so the figure is for rows like them.
 _FEW_BLANK = 50
 
@@ -47,7 +49,8 @@ def estimate_accuracy(
     People skip the hard rows of an audit, so an unanswered one may be right or wrong.
     """
     hits, n_drawn = int(is_right.sum()), len(is_right) + n_unanswered
-    n = 1 / (1 / min(n_drawn, _MOST_EVIDENCE) + (1 / max(n_blank, _FEW_BLANK) if n_blank else 0))
+    evidence = min(n_drawn * (1 if is_audited else _FOLD_WORTH), _MOST_EVIDENCE)
+    n = 1 / (1 / evidence + (1 / max(n_blank, _FEW_BLANK) if n_blank else 0))
     least, most = hits / n_drawn * n, (hits + n_unanswered) / n_drawn * n
     low = betaincinv(least, n - least + 1, _LEVEL / 2) if hits else 0
     high = betaincinv(most + 1, n - most, 1 - _LEVEL / 2) if not is_right.all() else 1

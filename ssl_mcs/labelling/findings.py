@@ -20,8 +20,7 @@ from ssl_mcs.labelling.shares import (
 from ssl_mcs.labelling.sources import Rows
 
 _UNFAMILIAR_CONFIDENCE = 0.5
-# A needless correction costs more than a needless silence, so alone it takes more evidence.
-_SHARE_LEVEL, _CORRECTION_LEVEL, _SHARE_LEVEL_IF_UNLIKE = 0.005, 0.001, 0.05
+_SHARE_LEVEL, _SHARE_LEVEL_IF_UNLIKE = 0.001, 0.05
 
 
 class Findings(NamedTuple):
@@ -67,17 +66,16 @@ def examine(rows: Rows, fit: Fit, rng: np.random.Generator) -> Findings:
             differences.append(f"{is_unfamiliar.sum():,} blank rows are unlike every labelled row")
         differences += compare_confidence(proba[typical], proba[blank])
         shift = compare_shares(proba[given], codes[given], proba[blank])
-        is_evident = shift.p < (_SHARE_LEVEL_IF_UNLIKE if differences else _CORRECTION_LEVEL)
-        if is_evident or shift.p < _SHARE_LEVEL:
+        if shift.p < (_SHARE_LEVEL_IF_UNLIKE if differences else _SHARE_LEVEL):
             name, share = dataset.classes[shift.code], np.mean(codes[given] == shift.code)
             differences.append(
                 f"{shorten(name)} is {share:.0%} of the labels, and evidently "
                 f"{'less' if shift.is_overlabelled else 'more'} of the blank rows"
             )
-        weights = estimate_weights(codes[given], proba[blank])
-        if is_corrected := is_evident and is_borne_out(weights, proba[audited], codes[audited]):
-            drawn = np.concatenate([blank, audited])
-            proba[drawn] = reweigh(proba[drawn], weights)
+            weights = estimate_weights(codes[given], proba[blank])
+            if is_corrected := is_borne_out(weights, proba[audited], codes[audited]):
+                drawn = np.concatenate([blank, audited])
+                proba[drawn] = reweigh(proba[drawn], weights)
     confidence = proba.max(axis=1)
     confidence[is_unfamiliar] = confidence[is_unfamiliar].clip(max=_UNFAMILIAR_CONFIDENCE)
     is_right = proba.argmax(axis=1) == codes

@@ -88,10 +88,12 @@ def label(
         raise InputError(f"precision is a share between 0 and 1, such as 0.95, not {precision!r}.")
     source = _source(target, options)
     rows = read_rows(_table(frame), None if learn_from is None else _table(learn_from), source)
-    dataset, blank, rng = rows.dataset, rows.blank, np.random.default_rng(seed)
+    dataset, blank = rows.dataset, rows.blank
+    # A child stream, so that no draw repeats the one by which a user chose rows from this seed.
+    [rng] = np.random.default_rng(seed).spawn(1)
     X, origins = dataset.encode(rng.permutation(len(dataset.codes)))
     is_lasting = np.array([feature.kind != "date" for feature in dataset.features])[origins]
-    fit = fit_method(method, X, dataset.codes, is_lasting, seed)
+    fit = fit_method(method, X, dataset.codes, is_lasting, int(rng.integers(2**31)))
     findings = examine(rows, fit, rng)
     sources = np.full(len(dataset.codes), GIVEN, object)
     sources[blank] = PREDICTED

@@ -12,6 +12,8 @@ _BELOW_CHANCE, _OUTWEIGHED, _MANY_COPIES = 0.75, 2, 3
 _MOST_GIVEN, _MOST_BLANK = 400, 2000
 # Surprises are minus the logarithm of a chance under random labelling.
 _UNFAMILIAR, _GAP, _CLEARLY_APART = 5, 6.5, 3
+# A part of the table is a gap if it is this large, and should have held this many labels.
+_LEAST_GAP_SHARE, _GAP_LABELS = 0.1, 4
 _MOST_BY_CHANCE = 0.02
 _OUTLYING, _RANGES_OUT, _LEAST_VALUES = 2, 20, 10
 
@@ -64,7 +66,8 @@ def find_unfamiliar(
     crowding *= np.log1p(len(few) / len(crowd))
     surprise = crowding - np.log(1.01 - remoteness)
     is_apart = (crowding > _CLEARLY_APART) & (remoteness > 0.9)
-    has_gap = crowding.max() > _GAP + np.log(len(few)) or is_apart.mean() > max(0.08, 4 / len(few))
+    widest = crowding[np.isin(blank, crowd)].max() - np.log(len(few) * len(crowd)) / 2
+    has_gap = widest > _GAP or is_apart.mean() > max(_LEAST_GAP_SHARE, _GAP_LABELS / len(few))
     surprise[distances > (_OUTLYING**2 * usual[-1] or np.inf)] = np.inf
     rows = np.flatnonzero(surprise > _UNFAMILIAR)
     if len(few) < len(given):  # a label that was left out of the sample may be near

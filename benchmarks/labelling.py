@@ -105,7 +105,7 @@ def noise_trials(name, frame):
 
 def asking_trials(name, frame):
     truth = frame[TARGET]
-    for seed in range(5 if name in FAVOURABLE else 3) if len(frame) > 300 else ():
+    for seed in range(8 if name in FAVOURABLE else 3) if len(frame) > 300 else ():
         order = np.random.default_rng(seed).permutation(len(frame))
         table = habits.hide(frame, order[:50])
         for _ in range(3):

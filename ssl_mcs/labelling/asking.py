@@ -5,7 +5,7 @@ import numpy as np
 from ssl_mcs.arrays import Floats, Ints
 from ssl_mcs.labelling.findings import Findings
 
-_AUDIT_SHARE, _CANDIDATES_EACH, _GAP_DOUBT = 0.25, 5, 0.75
+_AUDIT_SHARE, _CANDIDATES_EACH, _GAP_DOUBT = 0.25, 3, 0.75
 
 
 def choose_rows(

@@ -2,8 +2,10 @@
 
 import io
 import posixpath
+import secrets
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from typing import Any
 
 from lxml import etree
@@ -19,6 +21,7 @@ class Package:
         unpacked = sum(entry.file_size for entry in self._archive.infolist())
         limits.enforce(unpacked, limits.TABLE_BYTES, "unpacked bytes in a workbook")
         self._edited: dict[str, Any] = {}
+        self._streamed: dict[str, tuple[bytes, list[bytes]]] = {}
         self._removed: set[str] = set()
         [self.workbook] = self.related("", "officeDocument").values()
 
@@ -53,6 +56,36 @@ class Package:
             self._edited[part] = self.read(part)
         return self._edited[part]
 
+    def edit_children(
+        self, part: str, parent: str, child: str, change: Callable[[Iterator[Any]], Iterator[Any]]
+    ) -> Any:
+        """Do as `edit`, but first pass one element's children through `change`, one at a time.
+
+        Only their text is kept: as elements, a sheet's rows take a kilobyte for each cell.
+        """
+        pieces = []
+        with self._archive.open(part) as source:
+            tags = [f"{{*}}{parent}", f"{{*}}{child}"]
+            events = etree.iterparse(source, ("start", "end"), tag=tags, resolve_entities=False)
+            _, holder = next(events)
+
+            def children() -> Iterator[Any]:
+                for event, element in events:
+                    if event == "end" and element.getparent() is holder:
+                        yield deepcopy(element)
+                        element.clear()
+
+            for element in change(children()):
+                # Inside a like parent, it need not declare the namespaces again.
+                wrapper = etree.Element(holder.tag, nsmap=holder.nsmap)
+                wrapper.append(element)
+                xml = etree.tostring(wrapper, encoding="utf-8")
+                pieces.append(xml[xml.index(b">") + 1 : xml.rindex(b"<")])
+        holder.clear(keep_tail=True)
+        holder.text = secrets.token_hex()
+        self._streamed[part], self._edited[part] = (holder.text.encode(), pieces), events.root
+        return events.root
+
     def remove(self, owner: str, kind: str) -> None:
         """Remove the parts of one kind that a part refers to, and every mention of them."""
         for key, part in self.related(owner, kind).items():
@@ -71,7 +104,11 @@ class Package:
             for name in self._archive.namelist():
                 if name in self._edited:
                     tree = self._edited[name].getroottree()
-                    copy.writestr(name, etree.tostring(tree, encoding="UTF-8", standalone=True))
+                    xml = etree.tostring(tree, encoding="UTF-8", standalone=True)
+                    if name in self._streamed:
+                        placeholder, pieces = self._streamed[name]
+                        xml = xml.replace(placeholder, b"".join(pieces))
+                    copy.writestr(name, xml)
                 elif name not in self._removed:
                     copy.writestr(name, self._archive.read(name))
         return stream.getvalue()

@@ -1,10 +1,15 @@
 """A copy of a workbook that differs only in some cells of one sheet."""
 
 import datetime
+import heapq
 import io
 import math
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import openpyxl
@@ -30,20 +35,17 @@ _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=[xX][0-
 
 def edit_workbook(grid: SheetGrid, changes: Changes, header: int, width: int) -> bytes:
     """Return the workbook with these changes to a table that had `width` columns."""
-    changes = dict(sorted(changes.items()))
     package = Package(grid.content)
     part = sheet_parts(package)[grid.sheet]
-    sheet = package.edit(part)
-    _unmerge(sheet, changes)
-    loses_formulas = _release_formulas(sheet, changes)
-    _write_cells(sheet, changes, header, width)
+    editor = _SheetEditor(changes, header, width)
+    editor.edit(package, part)
     if names := [name for place, name in sorted(changes.get(header, {}).items()) if place >= width]:
         _widen_ranges(package, part, header, width, names)
     # A spreadsheet that keeps a chain of calculations trusts the values that it stored.
     if package.related(package.workbook, "calcChain"):
         for settings in package.edit(package.workbook).iterfind("{*}calcPr"):
             settings.set("fullCalcOnLoad", "1")
-        if loses_formulas:
+        if editor.has_replaced_formulas:
             package.remove(package.workbook, "calcChain")
     return package.save()
 
@@ -69,7 +71,7 @@ def new_workbook(rows: list[list[Any]]) -> bytes:
     book.save(stream)
     package = Package(stream.getvalue())
     [part] = sheet_parts(package).values()
-    _write_cells(package.edit(part), changes, -1, 0)
+    _SheetEditor(changes, -1, 0).edit(package, part)
     return package.save()
 
 
@@ -82,83 +84,86 @@ def _address(line: int, place: int) -> str:
     return f"{get_column_letter(place + 1)}{line + 1}"
 
 
-def _touches(reference: str, changes: Changes) -> bool:
-    left, top, right, bottom = range_boundaries(reference)
-    lines = range(top - 1, min(bottom, next(reversed(changes), 0) + 1))
-    return any(left <= place + 1 <= right for line in lines for place in changes.get(line, ()))
+class _SheetEditor:
+    """Makes changes to a table whose header is on a given line, and has a given width."""
 
+    def __init__(self, changes: Changes, header: int, width: int) -> None:
+        self._changes, self._header, self._width = changes, header, width
+        self._lines = sorted(changes)
+        self._lost_masters: dict[str, Any] = {}
+        self.has_replaced_formulas = False
 
-def _unmerge(sheet: Any, changes: Changes) -> None:
-    """Split the merged ranges that are written to, since they would hide the new values."""
-    for ranges in sheet.findall("{*}mergeCells"):
-        ranges[:] = [merged for merged in ranges if not _touches(merged.get("ref"), changes)]
-        ranges.set("count", str(len(ranges)))
-        if not len(ranges):
-            sheet.remove(ranges)
+    def edit(self, package: Package, part: str) -> None:
+        last_line, last_place = self._lines[-1], max(map(max, self._changes.values()))
+        _refuse_excess(last_line + 1, last_place + 1)
+        self._prefix = package.read(package.workbook).tag.removesuffix("workbook")
+        sheet = package.edit_children(part, "sheetData", "row", self._edit_rows)
+        for dimension in sheet.iterfind("{*}dimension"):
+            _, _, right, bottom = range_boundaries(dimension.get("ref"))
+            corner = _address(max((bottom or 1) - 1, last_line), max((right or 1) - 1, last_place))
+            dimension.set("ref", f"{dimension.get('ref').partition(':')[0]}:{corner}")
+        # A merged range would hide the values that are written into it.
+        for ranges in sheet.findall("{*}mergeCells"):
+            ranges[:] = [merged for merged in ranges if not self._touches(merged.get("ref"))]
+            ranges.set("count", str(len(ranges)))
+            if not len(ranges):
+                sheet.remove(ranges)
 
+    def _edit_rows(self, rows: Iterator[Any]) -> Iterator[Any]:
+        new = ((line, etree.Element(f"{self._prefix}row")) for line in self._lines)
+        merged = heapq.merge(numbered_rows(rows), new, key=itemgetter(0))
+        for line, candidates in groupby(merged, itemgetter(0)):
+            _, row = next(candidates)  # the sheet's own row, if it has one
+            row.set("r", str(line + 1))
+            cells = dict(numbered_cells(row))
+            if next(row.iter("{*}f"), None) is not None:
+                self._release_formulas(line, cells)
+            if line in self._changes:
+                self._write_cells(line, row, cells)
+            yield row
 
-def _release_formulas(sheet: Any, changes: Changes) -> bool:
-    """Let no formula depend on the text of one that is overwritten. Tell whether any is."""
-    shared: dict[str, Any] = {}
-    is_any_lost = False
-    for line, row in numbered_rows(sheet.iterfind("{*}sheetData/{*}row")):
-        if next(row.iter("{*}f"), None) is None:
-            continue
-        for place, cell in numbered_cells(row):
+    def _release_formulas(self, line: int, cells: dict[int, Any]) -> None:
+        """Let no formula depend on the text of one that is overwritten."""
+        for place, cell in cells.items():
             for formula in cell.iterfind("{*}f"):
                 kind, span, key = formula.get("t"), formula.get("ref", ""), formula.get("si")
-                if kind == "array" and len(set(span.split(":"))) > 1 and _touches(span, changes):
+                address = _address(line, place)
+                if kind == "array" and len(set(span.split(":"))) > 1 and self._touches(span):
                     raise InputError(
                         f"One formula fills {span}, where labels must go. Paste its results as "
                         "values, or write CSV or Parquet."
                     )
-                if place in changes.get(line, ()):
-                    is_any_lost = True
+                if place in self._changes.get(line, ()):
+                    self.has_replaced_formulas = True
                     if kind == "shared" and formula.text:
-                        shared[key] = Translator(f"={formula.text}", _address(line, place))
-                elif kind == "shared" and key in shared:
+                        self._lost_masters[key] = Translator(f"={formula.text}", address)
+                elif kind == "shared" and key in self._lost_masters:
                     formula.attrib.clear()
-                    formula.text = shared[key].translate_formula(_address(line, place))[1:]
-    return is_any_lost
+                    formula.text = self._lost_masters[key].translate_formula(address)[1:]
 
-
-def _write_cells(sheet: Any, changes: Changes, header: int, width: int) -> None:
-    data = sheet.find("{*}sheetData")
-    prefix = data.tag.removesuffix("sheetData")
-    last_line, last_place = max(changes), max(map(max, changes.values()))
-    _refuse_excess(last_line + 1, last_place + 1)
-    rows, previous = dict(numbered_rows(data.iterfind("{*}row"))), None
-    for line in sorted(rows.keys() | changes.keys()):
-        row = rows[line] if line in rows else _insert(data, previous, f"{prefix}row")
-        row.set("r", str(line + 1))
-        previous = row
-        if line not in changes:
-            continue
+    def _write_cells(self, line: int, row: Any, cells: dict[int, Any]) -> None:
         row.attrib.pop("spans", None)
-        cells, before = dict(numbered_cells(row)), None
-        for place in sorted(cells.keys() | changes[line].keys()):
-            cell = cells[place] if place in cells else _insert(row, before, f"{prefix}c")
-            if place in changes[line]:
-                style = cell.get("s")
-                if line == header and place >= width and before is not None:
-                    style = before.get("s")
+        changes, before = self._changes[line], None
+        for place in sorted(cells.keys() | changes.keys()):
+            cell = cells.get(place)
+            if cell is None:
+                cell = row.makeelement(f"{self._prefix}c")
+                if before is None:
+                    row.insert(0, cell)
+                else:
+                    before.addnext(cell)
+            if place in changes:
+                is_new_heading = line == self._header and place >= self._width
+                style = (before if is_new_heading and before is not None else cell).get("s")
                 cell.clear(keep_tail=True)
                 cell.attrib.update({"r": _address(line, place)} | ({"s": style} if style else {}))
-                _store(cell, changes[line][place], prefix)
+                _store(cell, changes[place], self._prefix)
             before = cell
-    for dimension in sheet.iterfind("{*}dimension"):
-        _, _, right, bottom = range_boundaries(dimension.get("ref"))
-        corner = _address(max((bottom or 1) - 1, last_line), max((right or 1) - 1, last_place))
-        dimension.set("ref", f"{dimension.get('ref').partition(':')[0]}:{corner}")
 
-
-def _insert(parent: Any, previous: Any, tag: str) -> Any:
-    element = etree.SubElement(parent, tag)
-    if previous is None:
-        parent.insert(0, element)
-    else:
-        previous.addnext(element)
-    return element
+    def _touches(self, reference: str) -> bool:
+        left, top, right, bottom = range_boundaries(reference)
+        lines = self._lines[bisect_left(self._lines, top - 1) : bisect_left(self._lines, bottom)]
+        return any(left <= place + 1 <= right for line in lines for place in self._changes[line])
 
 
 def _store(cell: Any, value: Any, prefix: str) -> None:

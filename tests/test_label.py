@@ -1,6 +1,7 @@
 """`ssl-mcs label` and `ssl-mcs init`."""
 
 import csv
+import json
 import re
 from pathlib import Path
 
@@ -219,8 +220,13 @@ def test_next_months_file_needs_no_label_and_no_target_column(frame):
     assert "later.csv: unknown column 'x1'" in refusal
 
 
-def test_init_takes_an_outputs_predictions_as_blank(frame):
+def test_init_and_run_take_an_outputs_predictions_as_blank(frame):
     label()
     said = cli("init", "out.csv", "--target", "kind", "-o", "mine.yaml").stdout
     assert "Took 42 earlier predictions as blank" in said
     assert "(added by an earlier run): confidence, label_source, suggestion, review" in said
+    config = {"dataset": {"file": "out.csv", "target": "kind"}, "methods": {"svm": {}}}
+    config |= {"split": {"test": 0.3, "labelled": 1.0}, "repeats": 1}
+    Path("again.yaml").write_text(json.dumps(config))
+    cli("run", "again.yaml")
+    assert set(pd.read_csv("results/again/summary.csv")["labelled"]) == {13}

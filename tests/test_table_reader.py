@@ -312,6 +312,7 @@ def test_ascii_is_utf_8_whatever_its_first_word(read):
 @pytest.mark.parametrize(
     ("header", "rows", "kept"),
     [
+        ("suggestion,label_source", ["a,given", "b,given", "a,predicted"], ["suggestion"]),
         ("confidence,label_source", ["1,given", "1,given", ".6,predicted"], []),
         (
             "review,confidence,confidence_ssl_mcs,label_source",

@@ -1,6 +1,6 @@
-"""Whether the labelled rows could be a random sample of the table, column by column and as a whole.
+"""Whether the labelled rows could be a random sample, column by column and as a whole.
 
-The tests' levels add up to under 3%, so a random sample seldom loses its figure.
+Each test has a low level, so that all of them together seldom cost a random sample its figure.
 """
 
 from collections.abc import Iterator

@@ -11,12 +11,8 @@ from ssl_mcs.errors import InputError
 from ssl_mcs.tables.cells import fold
 from ssl_mcs.tables.column_texts import Column
 
-ADDED = CONFIDENCE, SOURCE, SUGGESTION, REVIEW = (
-    "confidence",
-    "label_source",
-    "suggestion",
-    "review",
-)
+CONFIDENCE, SOURCE, SUGGESTION, REVIEW = "confidence", "label_source", "suggestion", "review"
+ADDED = CONFIDENCE, SOURCE, SUGGESTION, REVIEW
 SUFFIX = "_ssl_mcs"
 """Follows the name of an added column, as often as it takes to make that name unique."""
 
@@ -52,9 +48,7 @@ def find_added(
     found = []
     for source in [name for name in named(SOURCE) if _is_source(columns[name])]:
         roles = {SOURCE: source}
-        is_given = (columns[source].texts.str.lower() == GIVEN).to_numpy(bool)[
-            columns[source].which
-        ]
+        is_given = _folded(columns[source]) == GIVEN
         for name in named(CONFIDENCE):
             if _is_confidence(columns[name], is_given):
                 roles.setdefault(CONFIDENCE, name)
@@ -136,12 +130,17 @@ def _is_confidence(column: Column, is_given: Array | None) -> bool:
 
 
 def _is_suggestion(column: Column, columns: dict[str, Column], source: str) -> bool:
-    """Tell a column that repeats another in most of that one's rows."""
-    others = (other for other in columns.values() if other is not column and other.name != source)
+    """Tell it by its place or, if it has been moved, by how it repeats another column."""
+    names = list(columns)
+    reviews = [name for name in names if name.lower().startswith(REVIEW)]
     if _follows(column.name, source, columns) and any(
-        _follows(name, column.name, columns) and name.lower().startswith(REVIEW) for name in columns
+        _follows(name, column.name, columns) for name in reviews
     ):
         return True
+    # An output of 0.1.0 has neither, and the user's own columns come first in it.
+    if not reviews and names.index(column.name) < names.index(source):
+        return False
+    others = (columns[name] for name in names if name not in (column.name, source))
     return any(_agreement(column, other) > 0.5 for other in others)
 
 

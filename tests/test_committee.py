@@ -113,6 +113,7 @@ def test_bounds_on_memory_change_no_result(monkeypatch):
 
     expected = run()
     monkeypatch.setattr(base, "_SCORES_PER_BLOCK", 100)
+    monkeypatch.setattr(parzen_engine, "_KEPT_PAIRS", 600)
     monkeypatch.setattr(neighbor_engine, "_KEPT_VALUES", 200)
     monkeypatch.setattr(parzen_engine, "PAIRS_PER_BLOCK", 60)
     assert_allclose(run(), expected, atol=1e-12)

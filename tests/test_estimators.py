@@ -328,3 +328,12 @@ def test_results_do_not_depend_on_n_jobs(model, monkeypatch):
     expected = model.fit(noisy, Y).predict_proba(X)
     model.n_jobs = 2
     assert_array_equal(model.fit(noisy, Y).predict_proba(X), expected)
+
+
+def test_a_method_that_forgets_to_yield_is_told_so():
+    class Forgetful(ssl_mcs.TriTrainingClassifier):
+        def _rounds(self, committee, codes, rng):
+            committee.fit(codes)
+
+    with pytest.raises(TypeError, match="must yield"):
+        Forgetful().fit(X, Y)

@@ -1,7 +1,8 @@
 """Parzen members that share their distances, and keep running kernel sums."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,12 @@ from ssl_mcs.learners.base import distance_factors
 from ssl_mcs.learners.parzen import PAIRS_PER_BLOCK, ParzenClassifier, add_kernels
 
 _QUERIES_PER_BLOCK = 512
-_KEPT_BANDWIDTHS = 8
+_KEPT_BANDWIDTHS, _KEPT_PAIRS = 8, 2**23
 # Above this total, the floor under each kernel value cannot show in any probability.
 _RELIABLE_TOTAL = 1e-180
+
+_Block = tuple[slice, int, Floats]
+"""Squared distances, with their entries and their first query."""
 
 
 class ParzenEngine(Engine):
@@ -59,17 +63,19 @@ class ParzenEngine(Engine):
     def estimators(self) -> list[Any]:
         return list(map(copy.copy, self.members))
 
-    def kernel_sums(self, queries: Floats, start: int, stop: int) -> Floats:
-        """Return members × classes × queries sums of the kernel, over a range of entries."""
-        order = np.argsort(self.rates, kind="stable")
-        counts = np.ascontiguousarray(self.training.counts[order].T, np.float64)
-        sums = np.zeros((len(order), len(self._classes), len(queries)))
+    def distances(self, queries: Floats, start: int, stop: int) -> Iterator[_Block]:
+        """Yield the squared distances between a range of entries and the queries' factors."""
         for part in blocks(len(queries), _QUERIES_PER_BLOCK):
             for entries in blocks(stop, PAIRS_PER_BLOCK // (part.stop - part.start), start):
-                squares, codes = self._factors[entries] @ queries[part].T, self.training.codes
-                add_kernels(
-                    sums, part.start, squares, codes[entries], counts[entries], self.rates[order]
-                )
+                yield entries, part.start, self._factors[entries] @ queries[part].T
+
+    def kernel_sums(self, n_queries: int, distances: Iterable[_Block]) -> Floats:
+        """Return members × classes × queries sums of the kernel."""
+        order, codes = np.argsort(self.rates, kind="stable"), self.training.codes
+        counts = np.ascontiguousarray(self.training.counts[order].T, np.float64)
+        sums, rates = np.zeros((len(order), len(self._classes), n_queries)), self.rates[order]
+        for entries, first, squares in distances:
+            add_kernels(sums, first, squares, codes[entries], counts[entries], rates)
         return sums[np.argsort(order)]
 
 
@@ -82,12 +88,18 @@ class _Sums(NamedTuple):
 
 
 class _ParzenReader:
-    """Keeps the sums of the rows last asked for, under each of the last few bandwidths."""
+    """Keeps the sums of the rows last asked for, under each of the last few bandwidths.
+
+    Fresh replicas or a new bandwidth void those sums. If all its rows are asked for, it then keeps
+    their distances too, up to a bound.
+    """
 
     def __init__(self, engine: ParzenEngine, X: Floats) -> None:
         self._engine, self._X = engine, X
         self._kept: dict[bytes, _Sums] = {}
         self._revision = engine.revision
+        self._distances: list[_Block] = []
+        self._n_measured, self._n_calls = 0, 0
 
     def __call__(self, rows: Ints) -> Floats:
         engine, n_entries = self._engine, len(self._engine.training)
@@ -95,18 +107,30 @@ class _ParzenReader:
             self._kept, self._revision = {}, engine.revision
         queries = distance_factors(self._X[rows] - engine.center, is_query=True)
         kept = self._kept.pop(engine.rates.tobytes(), None)
-        sums = engine.kernel_sums(queries, kept.n_entries if kept else 0, n_entries)
+        if not kept and self._n_calls and np.array_equal(rows, np.arange(len(self._X))):
+            distances = self._all_distances(queries, n_entries)
+        else:
+            distances = engine.distances(queries, kept.n_entries if kept else 0, n_entries)
+        sums, self._n_calls = engine.kernel_sums(len(rows), distances), self._n_calls + 1
         if kept and np.array_equal(rows, kept.rows):
             sums += kept.values
         elif kept:
             old, new = carried_over(kept.rows, rows)
             unseen = np.delete(np.arange(len(rows)), new)
             sums[..., new] += kept.values[..., old]
-            sums[..., unseen] += engine.kernel_sums(queries[unseen], 0, kept.n_entries)
+            sums[..., unseen] += engine.kernel_sums(
+                len(unseen), engine.distances(queries[unseen], 0, kept.n_entries)
+            )
         self._kept[engine.rates.tobytes()] = _Sums(rows.copy(), sums, n_entries)
         if len(self._kept) > _KEPT_BANDWIDTHS:
             del self._kept[next(iter(self._kept))]
         return self._probabilities(rows, sums)
+
+    def _all_distances(self, queries: Floats, n_entries: int) -> Iterator[_Block]:
+        stop = min(n_entries, _KEPT_PAIRS // len(queries))
+        self._distances += self._engine.distances(queries, self._n_measured, stop)
+        self._n_measured = stop
+        return chain(self._distances, self._engine.distances(queries, stop, n_entries))
 
     def _probabilities(self, rows: Ints, sums: Floats) -> Floats:
         members = self._engine.members

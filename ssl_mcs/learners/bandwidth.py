@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from ssl_mcs.arrays import Floats, Ints
+from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.learners.base import Anchors
 from ssl_mcs.learners.compilation import compiled, exp
 
 _GRID_ROWS, _GRID_PAIRS = 500, 2**22
 _DESCENT_ROWS, _DESCENT_TOLERANCE = 400, 1e-3
-_STEPS_PER_OCTAVE = 8
+_STEPS_PER_OCTAVE, _ROWS_PER_BLOCK = 8, 50
 
 
 def search_grid(X: Floats, codes: Ints) -> float:
@@ -60,11 +60,17 @@ class _LeaveOneOut:
         all_rows = np.repeat(np.arange(len(X)), copies)
         held = all_rows[np.linspace(0, len(all_rows) - 1, min(n_held, len(all_rows))).astype(int)]
         order = np.argsort(codes.astype(np.uint16), kind="stable")
-        self._squares = Anchors(X.take(order, axis=0)).squares(X[held])
+        # Each trial reads all distances from memory, so they are kept in single precision, in a
+        # unit that suits them and rounds nothing.
+        self._unit = 2.0 ** np.frexp(np.abs(X - X[0]).max())[1]
+        points, queries = Anchors(X.take(order, axis=0) / self._unit), X[held] / self._unit
+        self._squares = np.empty((len(held), len(X)), np.float32)
+        for part in blocks(len(held), _ROWS_PER_BLOCK):
+            self._squares[part] = points.squares(queries[part])
         self._squares[np.arange(len(held)), np.argsort(order)[held]] = np.inf
         self._own_copies = weights[held] * (1 - 1 / copies[held])
         # Measured from the nearest row that stays in, no kernel sum underflows.
-        self._nearest = np.where(self._own_copies > 0, 0, self._squares.min(axis=1))
+        self._nearest = np.where(self._own_copies > 0, 0.0, self._squares.min(axis=1).astype(float))
         self._starts = np.searchsorted(codes[order], np.arange(codes.max() + 2))
         self._codes, self._weights = codes[held], weights[order]
         self.is_alone = np.bincount(codes, copies)[self._codes] == 1
@@ -75,12 +81,17 @@ class _LeaveOneOut:
         # Rounding leaves duplicates a hair apart, which must not set the scale.
         hair = 1e-12 * squares.mean(where=np.isfinite(squares))
         gaps = np.where(squares > hair, squares, np.inf).min(axis=1)
-        return float(np.sqrt(np.median(gaps[np.isfinite(gaps)]))) if gaps.min() < np.inf else 0.0
+        gaps = gaps[np.isfinite(gaps)].astype(float)
+        return float(self._unit * np.sqrt(np.median(gaps))) if len(gaps) else 0.0
 
     def posteriors(self, bandwidth: float) -> Floats:
         """Return each left-out row's posterior for its own class."""
         sums = _class_sums(
-            self._squares, self._nearest, -0.5 / bandwidth**2, self._weights, self._starts
+            self._squares,
+            self._nearest,
+            -0.5 * (self._unit / bandwidth) ** 2,
+            self._weights,
+            self._starts,
         )
         own: Floats = sums[np.arange(len(sums)), self._codes] + self._own_copies
         return own / (sums.sum(axis=1) + self._own_copies)  # type: ignore[no-any-return]
@@ -88,7 +99,7 @@ class _LeaveOneOut:
 
 @compiled
 def _class_sums(
-    squares: Floats, nearest: Floats, rate: float, weights: Floats, starts: Ints
+    squares: Array, nearest: Floats, rate: float, weights: Floats, starts: Ints
 ) -> Floats:
     """Return rows × classes sums of the kernel. The points are sorted by class."""
     sums, values = np.empty((len(squares), len(starts) - 1)), np.empty(len(weights))

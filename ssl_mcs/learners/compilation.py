@@ -10,7 +10,7 @@ import numpy as np
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 LOWEST_EXPONENT = -700.0
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12))
 
 
 def compiled(function: _Function) -> _Function:
@@ -31,16 +31,23 @@ def _compile(function: _Function, liberties: set[str]) -> _Function:
 
 
 @_fused
+def _cubic(x: float, first: int) -> float:
+    low, high = _TAYLOR[first] + x * _TAYLOR[first + 1], _TAYLOR[first + 2] + x * _TAYLOR[first + 3]
+    return low + (x * x) * high
+
+
+@_fused
 def exp(x: float) -> float:
     """Return e to the power x, held within ±700, to 13 digits.
 
-    Unlike the C library's, it lets a loop use vector instructions, and is some ten times faster.
+    Unlike the C library's, it lets a loop use vector instructions, and is several times faster.
     """
     x = min(max(x, LOWEST_EXPONENT), -LOWEST_EXPONENT)
     doublings = np.floor(x * (1 / math.log(2)) + 0.5)
-    rest, series = x - doublings * math.log(2), 0.0
-    for coefficient in _TAYLOR:
-        series = series * rest + coefficient
+    rest = x - doublings * math.log(2)
+    # Three short chains of Taylor terms keep the processor busier than one long one.
+    fourth = (rest * rest) * (rest * rest)
+    series = _cubic(rest, 0) + fourth * (_cubic(rest, 4) + fourth * _cubic(rest, 8))
     # Adding 2⁵² leaves the biased exponent in the low bits, from where a shift puts it in place.
     bits = np.float64(doublings + (2.0**52 + 1023)).view(np.int64) << 52
     return float(series * np.int64(bits).view(np.float64))

@@ -148,11 +148,13 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
         self._ensemble = self._assemble(features, codes, rng)
         self.history_: list[dict[str, int]] = []
         self.labeled_iter_ = np.where(codes == UNLABELED, -1, 0)
-        training = iter(self._rounds(self._ensemble, codes.copy(), rng))
+        training = iter(self._rounds(self._ensemble, codes.copy(), rng) or ())
         for iteration in count():
             try:
                 previous, codes = codes, _undisputed(next(training))
             except StopIteration as end:
+                if not iteration:
+                    raise TypeError("_rounds must yield the codes after each fit.") from None
                 self._finish(codes.copy(), end.value or "finished")
                 return
             self._record(iteration, previous, codes)

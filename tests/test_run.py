@@ -345,6 +345,15 @@ def test_a_fixed_split_holds_under_a_data_sets_own_settings_and_counts_every_met
     assert "manifest.json is damaged" in cli("report", status=2).stderr
 
 
+def test_an_earlier_outputs_predictions_are_never_scored(run):
+    table = pd.read_csv("iris.csv").assign(confidence=1.0, label_source=["given", "predicted"] * 75)
+    table.to_csv("iris.csv", index=False)
+    run()
+    facts = json.loads(Path("results/a/manifest.json").read_text())["datasets"]["iris"]
+    assert (facts["features"], facts["test"]) == (4, 22)
+    assert "iris: Took 75 earlier predictions as blank" in run.said.stderr
+
+
 def test_a_supervised_classifier_cannot_pass_for_a_semi_supervised_one(run):
     run(CONFIG + "  wrong: {semi-supervised: sklearn.naive_bayes.GaussianNB}", status=1)
     assert "is not semi-supervised" in run.said.stderr

@@ -22,6 +22,7 @@ from ssl_mcs.experiment.tasks import Task, digest, make_method
 from ssl_mcs.experiment.variants import NONE, Variant, expand, is_supervised, label
 from ssl_mcs.experiment.versions import Versions, versions_for
 from ssl_mcs.files import bundled_papers
+from ssl_mcs.tables.account import describe_table
 
 _DEFAULT_TEST, _DEFAULT_LABELLED = 0.3, 0.1
 _SAME_START = [f"ssl_mcs.{registry.METHODS[name]}" for name in ("co-training", "self-training")]
@@ -148,11 +149,10 @@ def _load(
         path = folder / entry.file
         if entry.about and not path.exists():
             raise InputError(f"this config needs the file {path.resolve()}. {entry.about}")
-        name, (dataset, _, features) = (
-            entry.name or path.stem,
-            load_file(path, entry, settings.column),
-        )
+        name = entry.name or path.stem
+        dataset, table, features = load_file(path, entry, settings.column)
         plan.files[name] = path
+        plan.notes += [f"{name}: {line}" for line in describe_table(table)]
         plan.notes += [
             f"{name}: left out {f.name!r} ({f.kind})" for f in features if f.values is None
         ]

@@ -9,12 +9,11 @@ from ssl_mcs.experiment.results import KEYS, SINCE_FORMAT_2, Experiment
 from ssl_mcs.experiment.variants import NONE
 from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
-from ssl_mcs.reporting.notation import MISSING, Bold, count, interval, number, with_best_bold
+from ssl_mcs.reporting.notation import MISSING, count, interval, number, with_best_bold
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.replication.papers import MEASURES, load_paper
 from ssl_mcs.reporting.tables import Table
 
-BOLD_NOTE = "Bold marks a Δbest more than one point above Δend: the error fell, then rose again."
 _NOTE = (
     "Test errors in percent; a positive Δ is a gain. Δbest is an oracle figure, as its round is "
     "chosen on test error. Brackets hold the 95% interval of the paired gain, corrected for "
@@ -29,11 +28,6 @@ _EXTRAS = {
     "agreement": ("agree", "is how often all members then agree on the unlabelled rows"),
     "pseudo_label_error": ("pseudo", "is the error of the pseudo-labels"),
 }
-
-
-def stress(texts: list[str], delta_best: float, delta_end: float) -> list[str]:
-    """Apply Didaci and Roli's bold rule to a cell's figures."""
-    return [Bold(text) for text in texts] if round(delta_best - delta_end, 6) > 1 else texts
 
 
 def results_table(experiment: Experiment) -> Table:

@@ -72,7 +72,7 @@ def line_style(index: int) -> dict[str, Any]:
     }
 
 
-def panels(figure: Figure, count: int, per_row: int, n_series: int = 0) -> list[Any]:
+def panels(figure: Figure, count: int, per_row: int) -> list[Any]:
     """Size the figure for a grid of panels, and return the panels."""
     n_columns = min(count, per_row)
     n_rows = -(-count // n_columns)

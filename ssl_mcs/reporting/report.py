@@ -13,10 +13,10 @@ from ssl_mcs.files import REPORT
 from ssl_mcs.reporting import experiment_views
 from ssl_mcs.reporting.comparison import Comparison
 from ssl_mcs.reporting.grouping import group
+from ssl_mcs.reporting.notation import Bold
 from ssl_mcs.reporting.page import Files, add_views, embedded
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.replication.sections import paper_conclusions, paper_sections
-from ssl_mcs.reporting.tables import Bold
 
 
 def write_report(root: Path, out: Path, notify: Notify) -> list[str]:

@@ -22,11 +22,6 @@ def corrected_margin(
     return np.maximum(t_quantile(n_runs) * sd * np.sqrt(1 / n_runs + n_test / n_train), counting)
 
 
-def agreement_margin(sd: Any, repeats: Any, published_repeats: int) -> Any:
-    """Return how far a published mean may lie from ours, if its spread is the same."""
-    return t_quantile(repeats) * sd * np.sqrt(1 / repeats + 1 / published_repeats)
-
-
 def friedman(errors: pd.DataFrame) -> tuple[float, float]:
     """Return Friedman's χ², corrected for ties, and its p-value, for data sets × methods."""
     from scipy.stats import friedmanchisquare

@@ -23,11 +23,12 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     Round 0 has six supervised members: two forests of extra trees, two linear discriminants, and
     kernel ridge in both the plain metric and a learned one. Each later round labels all rows by the
     ensemble, learns the metric and one discriminant again from those labels, and adds three members
-    that spread labels over neighbour graphs.
+    that spread labels over neighbour graphs. Below 50 labels, one forest and one discriminant
+    are left out.
 
     A weighted product rule combines them. The same rounds also run with folds of the true labels
     held out, and the weights are fitted to those rows. That calibrates the probabilities, and
-    silences members that the unlabelled rows mislead; four members never see a pseudo-label. At
+    silences members that the unlabelled rows mislead; some members never see a pseudo-label. At
     most 50,000 unlabelled rows, drawn at random, take part.
 
     The `estimators_` work on rescaled features. Consecutive columns in which the rows have length

@@ -23,6 +23,7 @@ from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
 
 _MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS, _MOST_PLAIN_AXES = 50_000, 2**21, 600, 300
 _FOLDS, _TREES, _FOLD_TREES = 5, 150, 40
+_LABELS_FOR_ALL_MEMBERS = 50
 # Until held-out rows say otherwise, the trees are the safe choice.
 _PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
 _MOST_WEIGHING_SCORES, _ROWS_PER_JOB = 2**17, 1024
@@ -140,7 +141,9 @@ def _share(X: Array, codes: Ints, squash: Squash, rng: np.random.Generator) -> S
     few = labeled[stratified_sample(codes[labeled], _TUNING_ROWS, rng)]
     with one_blas_thread():
         plain = unit_spread(X, main_axes(X, _MOST_PLAIN_AXES))
-        standard = main_axes(X, _MOST_PLAIN_AXES, squash.standard_factors(X))
+        standard = None
+        if len(labeled) >= _LABELS_FOR_ALL_MEMBERS:
+            standard = main_axes(X, _MOST_PLAIN_AXES, squash.standard_factors(X))
         return Shared(X, squash, plain, standard, choose_ridge(X[few] @ plain, codes[few]))
 
 

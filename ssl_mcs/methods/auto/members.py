@@ -26,7 +26,8 @@ class Shared(NamedTuple):
     X: Array
     squash: Squash
     plain_metric: Array
-    standard_axes: Array
+    standard_axes: Array | None
+    """None where the labels are too few for the two members that need the most."""
     ridge: float
 
 
@@ -43,16 +44,17 @@ class Members:
     def learn_from_labels(self) -> None:
         """Fit the supervised members."""
         X, codes = self._labeled()
-        forest = Forest(self._n_trees, random_state=self._seed)
-        greedy = Forest(self._n_trees // 3, greedy=True, random_state=self._seed + 1)
-        self._fit("forest", forest, X, codes)
-        self._fit("greedy_forest", greedy, X, codes)
-        self.importances = _shares(greedy.sure_gains_ + 0.01 * greedy.gains_)
-        self._fit("plain_linear", ShrunkenDiscriminant(self.shared.standard_axes), X, codes)
+        forests = [Forest(self._n_trees, random_state=self._seed)]
+        self._fit("forest", forests[0], X, codes)
+        if self.shared.standard_axes is not None:
+            forests.append(Forest(self._n_trees // 3, greedy=True, random_state=self._seed + 1))
+            self._fit("greedy_forest", forests[1], X, codes)
+            self._fit("plain_linear", ShrunkenDiscriminant(self.shared.standard_axes), X, codes)
+        self.importances = _shares(forests[-1].sure_gains_ + 0.01 * forests[-1].gains_)
         self._fit("linear", ShrunkenDiscriminant(self.shared.plain_metric), X, codes)
         self._fit("plain_kernel", self._kernel(self.shared.plain_metric), X, codes)
         # The learned metric starts from the columns that the trees found useful.
-        usefulness = (_shares(forest.gains_) + _shares(greedy.gains_)) / 2
+        usefulness = np.mean([_shares(forest.gains_) for forest in forests], axis=0)
         relevance = self.shared.squash.relevance(usefulness)
         self._axes = main_axes(self.shared.X, _MOST_AXES, relevance)
         self.metric = learn_metric(X, codes, self._axes)

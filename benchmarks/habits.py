@@ -5,14 +5,13 @@ import pandas as pd
 
 from benchmarks import development
 from benchmarks.development import MOST_ROWS, TARGET
-from ssl_mcs.files import DATA
 
 NAMES = [*development.NUMERIC, *development.MIXED]
 
 
-def table(name):
+def table(name, banking):
     """Return at most 2,000 rows of a development table, in their own order."""
-    frame = development.table(name, DATA / "examples" / "queries-answers.csv")
+    frame = development.table(name, banking)
     return frame.sample(min(len(frame), MOST_ROWS), random_state=0).sort_index(ignore_index=True)
 
 

@@ -1,8 +1,9 @@
 """How honest and how useful `label` is, on the development tables, however people choose rows.
 
-    python -m benchmarks labelling[:TRIAL,...]
+    python -m benchmarks labelling[:BANKING.csv,TRIAL,...]
 
-The trials are `habits`, `noise` and `asking`. `noise` needs ``pip install cleanlab``.
+The trials are `habits`, `noise` and `asking`. Without its file, banking is passed over.
+`noise` needs ``pip install cleanlab``.
 """
 
 import warnings
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import habits
-from benchmarks.development import TARGET
+from benchmarks.development import TARGET, banking_file
 from ssl_mcs.labelling import labeller
 
 KEY = ["trial", "table", "habit", "seed"]
@@ -118,9 +119,10 @@ def asking_trials(name, frame):
 TRIALS = {"habits": habit_trials, "noise": noise_trials, "asking": asking_trials}
 
 
-def measure(*trials):
-    for name in habits.NAMES:
-        frame = habits.table(name)
+def measure(*arguments):
+    banking, trials = banking_file(arguments), [name for name in TRIALS if name in arguments]
+    for name in (name for name in habits.NAMES if banking or name != "banking"):
+        frame = habits.table(name, banking)
         for trial in trials or TRIALS:
             for habit, seed, figures in TRIALS[trial](name, frame):
                 numbers = {key: float(value) for key, value in figures.items()}

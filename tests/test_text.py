@@ -73,7 +73,7 @@ def test_a_missing_or_broken_model_or_extra_is_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot load the text model"):
         SentenceModel(str(tmp_path))
     monkeypatch.setattr("ssl_mcs.tables.sentences.find_spec", lambda _: None)
-    with pytest.raises(InputError, match=r"pip install 'ssl-mcs\[text\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[text\]'"):
         SentenceModel(MODEL)
 
 

@@ -22,7 +22,9 @@ class SentenceModel:
 
     def __init__(self, name: str) -> None:
         if not all(map(find_spec, _RUNTIME)):
-            raise InputError("A text model needs the extra 'text': pip install 'ssl-mcs[text]'.")
+            raise InputError(
+                "A text model needs the extra 'text'. In a clone of the project: pip install '.[text]'"
+            )
         from tokenizers import Tokenizer, Truncation
 
         self._name = name

@@ -23,7 +23,7 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     Round 0 has six supervised members: two forests of extra trees, two linear discriminants, and
     kernel ridge in both the plain metric and a learned one. Each later round labels all rows by the
     ensemble, learns the metric and one discriminant again from those labels, and adds three members
-    that spread labels over neighbour graphs. Below 50 labels, one forest and one discriminant
+    that spread labels over neighbour graphs. Below 20 labels, one forest and one discriminant
     are left out.
 
     A weighted product rule combines them. The same rounds also run with folds of the true labels

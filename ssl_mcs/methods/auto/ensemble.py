@@ -23,7 +23,7 @@ from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
 
 _MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS, _MOST_PLAIN_AXES = 50_000, 2**21, 600, 300
 _FOLDS, _TREES, _FOLD_TREES = 5, 150, 40
-_LABELS_FOR_ALL_MEMBERS = 50
+_LABELS_FOR_ALL_MEMBERS = 20
 # Until held-out rows say otherwise, the trees are the safe choice.
 _PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
 _MOST_WEIGHING_SCORES, _ROWS_PER_JOB = 2**17, 1024

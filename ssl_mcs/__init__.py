@@ -2,7 +2,7 @@
 
 from ssl_mcs import registry
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # scikit-learn takes seconds to import, and the command line often needs none of it. So names load
 # on first use, and __init__.pyi shows them to type checkers and editors.

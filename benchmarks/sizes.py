@@ -1,6 +1,6 @@
 """The time and memory of ``ssl-mcs label`` on many texts, classes, categories or columns.
 
-Cases can be named by their first word, to run only those: ``python -m benchmarks sizes:texts``.
+To run only some cases, name a word of theirs: ``python -m benchmarks sizes:texts``.
 """
 
 import os
@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.commands import COMMAND, clock
-from benchmarks.mixed import MODEL
 
 KEY = ["case", "size"]
 VOCABULARY = 50_000
+MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX copy
 
 
 def texts(n_rows, rng):
@@ -75,7 +75,7 @@ def measure(*only):
     label(*numeric(3, np.random.default_rng(0)))  # compiles the inner loops
     for case, (make, sizes) in CASES.items():
         options = ["--text-model", MODEL] if "MiniLM" in case else []
-        for size in sizes if not only or case.split()[0].strip(",") in only else []:
+        for size in sizes if not only or set(case.replace(",", "").split()) & set(only) else []:
             cost = label(*make(size, np.random.default_rng(0)), *options)
             yield {"case": case, "size": size} | cost
 

@@ -122,6 +122,12 @@ def test_vectors_are_found_among_other_columns_and_keep_their_proportions():
     assert_allclose(squash(X)[:, 9:47].std(axis=0), X[:, 9:47].std(axis=0), rtol=1e-6)
 
 
+def test_a_count_that_is_mostly_one_starts_no_vector():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.geometric(0.9, 300), rng.random((300, 4)) < 0.02]).astype(float)
+    assert Squash(X, np.arange(300)).vectors == []
+
+
 def test_the_forest_matches_scikit_learns():
     X, truth = load_digits(return_X_y=True)
     ours = Forest(300, random_state=0).fit(X[:300], truth[:300])

@@ -23,7 +23,7 @@ class SentenceModel:
     def __init__(self, name: str) -> None:
         if not all(map(find_spec, _RUNTIME)):
             raise InputError(
-                "A text model needs the extra 'text'. In a clone of the project: pip install '.[text]'"
+                "A text model needs the extra 'text'. In a clone: pip install '.[text]'"
             )
         from tokenizers import Tokenizer, Truncation
 

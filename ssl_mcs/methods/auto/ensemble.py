@@ -26,7 +26,8 @@ _FOLDS, _TREES, _FOLD_TREES = 5, 150, 40
 _LABELS_FOR_ALL_MEMBERS = 20
 # Until held-out rows say otherwise, the trees are the safe choice.
 _PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
-_MOST_WEIGHING_SCORES, _ROWS_PER_JOB = 2**17, 1024
+_LEAST_WEIGHING_ROWS, _MOST_WEIGHING_SCORES = 500, 2**17
+_ROWS_PER_JOB = 1024
 
 
 class CrossValidatedMembers(Ensemble):
@@ -105,9 +106,8 @@ class CrossValidatedMembers(Ensemble):
         labeled = np.flatnonzero(self._codes != UNLABELED)
         self.held_out = np.full((len(labeled), self.n_classes), np.nan)
         for fold, part, weights in zip(self._folds, logs, self._weights[1:], strict=True):
-            self.held_out[labeled.searchsorted(fold)] = weighted_product(
-                part.astype(float), weights
-            )
+            proba = weighted_product(part.astype(float), weights)
+            self.held_out[labeled.searchsorted(fold)] = proba
 
     def _weigh(self, names: list[str], logs: list[Array]) -> list[Floats]:
         """Return the weights that all folds give, then for each fold those that the others give."""
@@ -115,9 +115,8 @@ class CrossValidatedMembers(Ensemble):
             return [np.full(len(names), 1 / len(names))]
         prior = np.array([_PRIORS.get(name, 1) for name in names], float)
         numbers = np.repeat(np.arange(len(logs)), list(map(len, self._folds)))
-        kept = self._rng.permutation(len(numbers))[
-            : max(500, _MOST_WEIGHING_SCORES // self.n_classes)
-        ]
+        n_kept = max(_LEAST_WEIGHING_ROWS, _MOST_WEIGHING_SCORES // self.n_classes)
+        kept = self._rng.permutation(len(numbers))[:n_kept]
         stack, truth = np.hstack(logs)[:, kept], self._codes[np.concatenate(self._folds)[kept]]
         weights = fit_weights(stack, truth, prior)
         if len(logs) == 1:  # so many rows cannot be flattered by a few weights

@@ -21,8 +21,8 @@ class Squash:
         facts = np.array([_describe(column[rows]) for column in X.T])
         self._center, self._reach, self._width, self._span, is_binary = facts.T.copy()
         probes = X[np.random.default_rng(0).permutation(rows)[:_PROBES]]
-        self.vectors = find_vectors(probes, is_binary > 0)
         self._is_binary = is_binary > 0
+        self.vectors = find_vectors(probes, self._is_binary)
         for vector in self.vectors:
             # So far out, the arcsinh is a straight line.
             self._reach[vector], self._width[vector] = np.inf, 1e4
@@ -67,8 +67,12 @@ def find_vectors(X: Floats, is_binary: Array) -> list[slice]:
     is_unit = np.abs(sums[:, stops] - sums[:, :-1] - 1) < _TOLERANCE
     vectors: list[slice] = []
     for start in np.flatnonzero((is_unit.mean(axis=0) > 0.6) & ~is_binary):
-        if stops[start] - start > 2 and not (vectors and start < vectors[-1].stop):
-            vectors.append(slice(int(start), int(stops[start])))
+        run = slice(int(start), int(stops[start]))
+        if run.stop - run.start <= 2 or (vectors and run.start < vectors[-1].stop):
+            continue
+        # A count that is mostly one, before columns that are mostly zero, is no vector.
+        if np.median(np.abs(X[:, run]).max(axis=1)) < 1 - _TOLERANCE:
+            vectors.append(run)
     return vectors
 
 

@@ -57,6 +57,8 @@ def days(*time):
         ("note", [" ".join(RNG.choice(WORDS, 5)) for _ in range(30)] * 9, "text"),
         ("payee", [f"{RNG.choice(WORDS).upper()}*{n}" for n in range(40)], "text"),
         ("note", [f"{chr(0x4E00 + n)}号の{n}件" for n in range(40)], "text"),
+        ("note", [f"{'Refund' if n % 9 else 'Parcel'} of order {n}" for n in range(40)], "text"),
+        ("phone", [f"+44 20 {n} {n + 7}" for n in range(7000, 7040)], "identifier"),
         ("note", [""] * 5, "empty"),
     ],
 )
@@ -75,6 +77,8 @@ def test_kinds(name, cells, kind):
         (["1 day", "2 days", "14 days"], [1, 2, 14]),
         (["30 km/h", "50 km/h", "30 km/h"], [30, 50, 30]),
         (["12 kg", "7 kg"] * 9, [12, 7] * 9),
+        (["14:30", "0:15", "36:00:00"], [14.5, 0.25, 36]),
+        (["EUR 1.50", "EUR 20"], [1.5, 20]),
         (["1e3", "2E-1", "3.5e+1"], [1000, 0.2, 35]),
     ],
 )

@@ -67,8 +67,11 @@ def _kind_of_words(column: Column, counts: Array) -> str:
     sample = column.texts[counts > 0].iloc[:: 1 + n_distinct // _SAMPLE]
     if not is_scattered:
         return "text" if sample.str.count(" ").mean() >= 3 else "categorical"
-    # Codes such as INV-0042 differ in their digits alone, and hashes hold no words.
+    if sample.str.contains(" ").mean() > 0.5:
+        # Phone numbers, or a label such as "Sample 42", differ in their digits alone.
+        is_code = len({tuple(filter(str.isalpha, text)) for text in sample}) == 1
+        return "identifier" if is_code and sample.str.contains("[0-9]").all() else "text"
+    # So do codes such as INV-0042, and hashes hold no words.
     wordings = Counter(tuple(_WORD.findall(text)) for text in sample)
     is_code = max(wordings.values()) > 0.7 * len(sample) and sample.str.contains("[0-9]").any()
-    is_key = _KEY_NAME.search(column.name) and not sample.str.contains(" ").any()
-    return "identifier" if is_code or is_key else "text"
+    return "identifier" if is_code or _KEY_NAME.search(column.name) else "text"

@@ -15,6 +15,7 @@ LARGEST = 1e100
 _PLAIN = r"-?[0-9]+(\.[0-9]+)?"
 _UNIT = r" ?((?:°|[a-zA-Zµμ])[a-zA-Zµμ°/ ]{0,11}[23²³.]?)$"
 _QUANTITY = r"[-+−]?[0-9][0-9.,'’ ]*" + _UNIT
+_CLOCK = r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?"
 _MANY = 20
 
 
@@ -45,7 +46,8 @@ class Readings(NamedTuple):
 def read_numbers(column: Column, unit: str | None = None) -> Readings:
     """Read a column both ways, without its unit, currency and percent signs or thousands marks.
 
-    Unless it is given, the unit is the one that most of the column's numbers have.
+    Unless it is given, the unit is the one that most of the column's numbers have. A time or a
+    duration, such as 14:30, is read as hours.
     """
     texts = column.texts
     by_mark = {mark: np.full(len(texts), np.nan) for mark in ".,"}
@@ -57,10 +59,15 @@ def read_numbers(column: Column, unit: str | None = None) -> Readings:
         unit = _find_unit(rest, is_plain.sum()) if unit is None else unit
         if unit:
             rest = rest.where(_units(rest) != unit, rest.str.replace(_UNIT, "", regex=True))
-        rest = rest.str.replace(r"^'| ?[$€£¥%] ?", "", regex=True).str.replace("−", "-")
+        rest = rest.str.replace(
+            r"^'|^(?:CHF|EUR|GBP|USD) | ?[$€£¥%] ?", "", regex=True
+        ).str.replace("−", "-")
         rest = rest.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
         for mark, other in (".,", ",."):
             by_mark[mark][~is_plain] = _read_with(rest, mark, other)
+        if (is_clock := _fits(texts, _CLOCK)).any():
+            parts = texts[is_clock].str.extract(_CLOCK).astype(float).fillna(0).to_numpy()
+            by_mark["."][is_clock] = by_mark[","][is_clock] = parts @ [1, 1 / 60, 1 / 3600]
     return Readings(
         dict.fromkeys(by_mark, by_mark["."]) if column.is_typed else by_mark, unit or ""
     )

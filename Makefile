@@ -30,7 +30,7 @@ baseline: reproduce-all
 	$(BIN)/python -m ssl_mcs.reporting.replication.check $(RESULTS) $(REPLICATIONS)
 
 bench: .venv/bench
-	$(BIN)/python -m benchmarks $(SUITES)
+	BANKING=$(BANKING) $(BIN)/python -m benchmarks $(SUITES)
 
 readings: .venv/product
 	$(BIN)/python -m benchmarks readings

@@ -52,7 +52,7 @@ def markdown(table):
 
 def pages():
     """Return the text of each page of the manual, with its tables written afresh."""
-    tables = {}
+    tables = {"headlines": suite("headlines").headlines()}
     for name in ["readings", *(path.stem for path in FIGURES.glob("*.csv"))]:
         if path_of(name).exists():
             tables |= suite(name).tables(load(name))

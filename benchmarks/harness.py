@@ -107,28 +107,3 @@ def synthetic(n_rows, n_columns, n_classes, n_labelled, skew=1, n_test=5000):
     X = centers[truth, rng.integers(3, size=len(truth))] + rng.normal(size=(len(truth), n_columns))
     y = np.where(np.arange(n_rows) < n_labelled, truth[:n_rows], -1)
     return X[:n_rows], y, X[n_rows:], truth[n_rows:]
-
-
-def ratio(ours, peer, key):
-    """Say how many times faster we are."""
-    if key in ours and key in peer:
-        return f"{peer[key] / ours[key]:.1f}"
-    return (
-        f"> {peer['limit'] / ours[key]:.1f}"
-        if key == "fit" and key in ours and "limit" in peer
-        else ""
-    )
-
-
-def shown(result, key):
-    return f"{result[key]:.3g}" if key in result else result.get("failure", "")
-
-
-def heading(title, *columns):
-    print(f"\n### {title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
-
-
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

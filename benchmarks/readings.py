@@ -35,13 +35,8 @@ def plain_learner(learner):
     return change
 
 
-def methods_with(**changes):
-    return lambda old: old | {"methods": {n: m | changes for n, m in old["methods"].items()}}
-
-
-def kept_replicas(settings):
-    bootstrapped = {n: e for n, e in settings["ensembles"].items() if isinstance(e, dict)}
-    return methods_with(replicas="kept")(settings | {"ensembles": bootstrapped})
+def plain_quota(settings):
+    return settings | {"methods": config(f"{settings['dataset']}-plain")["methods"]}
 
 
 READINGS = {
@@ -53,23 +48,15 @@ READINGS = {
     "plain MLP": plain_learner("mlp"),
     "plain Parzen": plain_learner("parzen"),
     "plain 1-NN": plain_learner("knn"),
-    "plain quota": methods_with(quota="per-member", beta=4),
-    "replicas kept": kept_replicas,
-    "one split": lambda s: (
-        s if "column" in s["split"] else s | {"split": s["split"] | {"fixed": True}}
-    ),
-    "quotas rounded up": methods_with(rounding="up"),
-    "pool redrawn": methods_with(refill="redraw"),
+    "plain quota": plain_quota,
 }
 
 
 def measure(*only):
     for reading in only or READINGS:
         for name in DATASETS:
-            toolbox, own = cells(config(name)), cells(READINGS[reading](config(name)))
-            # A cell that the change leaves out is the toolbox reading's.
-            both = pd.concat([toolbox, own]).drop_duplicates(KEY[1:], keep="last")
-            yield from both.assign(reading=reading)[[*KEY, "start", "end"]].to_dict("records")
+            summary = cells(READINGS[reading](config(name))).assign(reading=reading)
+            yield from summary[[*KEY, "start", "end"]].to_dict("records")
 
 
 def tables(figures):

@@ -1,0 +1,28 @@
+"""Every measured figure that the manual shows follows from the committed raw figures."""
+
+import re
+
+from benchmarks import figures
+from ssl_mcs.experiment.results import read_experiment
+from ssl_mcs.reporting.experiment_views import results_table
+from tests.helpers import ROOT
+
+
+def test_the_manuals_tables_and_the_readmes_headlines_are_written_from_the_figures():
+    for page, text in figures.pages().items():
+        assert page.read_text("utf-8") == text, "run: make bench SUITES=tables"
+
+
+def test_the_readme_shows_what_the_letter_run_prints():
+    printed = results_table(read_experiment(ROOT / "results" / "letter")).text()
+    (shown,) = re.findall(r"letter.yaml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    assert shown.split() == printed.split()
+
+
+def test_the_seed_0_figures_are_those_of_the_committed_results():
+    ours = figures.load("fidelity").query("source == 'ours' and seed == 0")
+    readings = figures.load("readings").query("reading == 'toolbox'")
+    for name in ours["dataset"].unique():
+        ends = read_experiment(ROOT / "results" / name).summary["end"].to_numpy()
+        for table in (ours, readings):
+            assert abs(table[table["dataset"] == name]["end"] - ends).max() < 0.001

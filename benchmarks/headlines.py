@@ -15,23 +15,25 @@ def headlines():
     seed, chen = table_of("fidelity").iloc[0], table_of("fidelity", "chen")
     numeric, mixed = table_of("auto"), table_of("mixed")
     loop = figures.load("loop").eval("peer_seconds / our_seconds")
+    best_peer = numeric.loc["mean"].drop("auto").astype(float).min()
     rows = {
         "Didaci & Roli": (
-            f"Unlabelled rows lower the error in {seed['Cells that gain']} cells. The median gap to "
-            f"the paper is {seed['Median gap in end error']} points in the final error and "
-            f"{seed['Median gap in Δend']} in the gain, and {seed['Figures that agree']} figures agree"
+            f"Unlabelled rows lower the error in {seed['Cells that gain']} cells. The median gap "
+            f"to the paper is {seed['Median gap in end error']} points in the final error and "
+            f"{seed['Median gap in Δend']} in the gain, and {seed['Figures that agree']} figures "
+            "agree"
         ),
         "Chen, Pan & Chen": f"{(chen['verdict'] == 'agrees').sum()} of {len(chen)} figures agree",
         "`auto` on numeric tables": (
-            f"Its mean error is {numeric['auto']['mean']}%, against "
-            f"{numeric.loc['mean'].drop('auto').astype(float).min():.2f}% for the best of four peers"
+            f"Its mean error is {numeric['auto']['mean']}%, against {best_peer:.2f}% for the best "
+            "of four peers"
         ),
         "`auto` on text and categories": (
             f"Its mean rank beside four scripts is {mixed['auto']['mean rank']}"
         ),
         "Speed": (
-            f"A scored Letter run is {times_faster(loop.min())} to {times_faster(loop.max())} times "
-            "faster than refitting scikit-learn every round"
+            f"A scored Letter run is {times_faster(loop.min())} to {times_faster(loop.max())} "
+            "times faster than refitting scikit-learn every round"
         ),
     }
     return pd.DataFrame(rows.items(), columns=["What", "Measured"])

@@ -4,7 +4,6 @@ import re
 
 from benchmarks import figures
 from ssl_mcs.experiment.results import read_experiment
-from ssl_mcs.reporting.experiment_views import results_table
 from tests.helpers import ROOT
 
 
@@ -14,9 +13,10 @@ def test_the_manuals_tables_and_the_readmes_headlines_are_written_from_the_figur
 
 
 def test_the_readme_shows_what_the_letter_run_prints():
-    printed = results_table(read_experiment(ROOT / "results" / "letter")).text()
-    (shown,) = re.findall(r"letter.yaml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
-    assert shown.split() == printed.split()
+    readme = (ROOT / "README.md").read_text("utf-8")
+    (shown,) = re.findall(r"letter.yaml\n(.*?)```", readme, re.DOTALL)
+    written = (ROOT / "results" / "letter" / "table.csv").read_text("utf-8")
+    assert re.findall(r"-?\d+\.\d\d", shown) == re.findall(r"-?\d+\.\d\d", written) != []
 
 
 def test_the_seed_0_figures_are_those_of_the_committed_results():

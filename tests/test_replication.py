@@ -33,7 +33,7 @@ def test_the_papers_report_needs_only_committed_results_and_explains_itself():
     assert re.search(r"Didaci & Roli 2006: Over 18 cells.* \d+ of 54 figures agree", said)
     assert re.search("toolbox reading.*adopted after comparison with the published", said)
     assert "feltwell: not run" in said
-    assert re.search(r"yeast: 3 of 3 figures differ.* 14\.0, is below our 3\d\.\d with every", said)
+    assert re.search(r"yeast: 3 of 3 figures differ.* 86\.0, is above our 6\d\.\d with every", said)
     assert re.search(r"bcw, bootstrap-parzen: .* at both 3\.0 and 13\.0.* mean gap", said)
     assert "**18.81**" in Path("results/report/didaci-roli-2006-table-3.md").read_text()
     assert "plain quota" in Path("results/report/didaci-roli-2006-readings.md").read_text()

@@ -66,11 +66,14 @@ def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
 
 def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
     manifest = experiment.manifest
-    published = set(load_paper(experiment.paper).cells["method"]) if experiment.paper else set()
+    published, reading = set(), manifest["config"]["reading"]
+    if experiment.paper:
+        paper = load_paper(experiment.paper)
+        published = set(paper.cells["method"])
+        reading = None if [reading] == list(paper.facts["readings"]) else reading
     ends = experiment.runs.groupby(KEYS)["end"].agg(tuple).to_dict()
     for cell in with_intervals(experiment).to_dict("records"):
         facts, name = manifest["datasets"][cell["dataset"]], label(cell[k] for k in _NAME)
-        reading = manifest["config"]["reading"]
         is_count = cell["labelled"] in facts["counts"]
         tested = f"{facts['folds']} folds" if facts["folds"] > 1 else f"{facts['test']:,} test rows"
         yield cell | {

@@ -13,6 +13,7 @@ from ssl_mcs.reporting.replication.papers import fidelity, select, verdicts
 from ssl_mcs.reporting.replication.readings import measured_readings
 from ssl_mcs.reporting.statistics import corrected_margin
 
+_WIDE_GAP = 2.0
 CLAIM_NOTE = (
     "A claim holds if more of its cells gain significantly than lose, and three quarters of them "
     "go its way; with fewer, it holds in part. It is contradicted if more lose significantly than "
@@ -83,9 +84,15 @@ def shortfalls(replication: Replication) -> list[str]:
     keys = [key for key in ("dataset", "ensemble") if key in paper.keys]
     for names, cells in replication.cells.dropna(subset="end").groupby(keys):
         is_different = verdicts(paper, cells)["verdict"].str.startswith("differs")
-        if is_different.any():
+        # On a small test set the intervals are wide, and a wide gap may still agree.
+        is_far = (cells["end"] - cells["published_end"]).abs().mean() > _WIDE_GAP
+        if is_different.any() or is_far:
             evidence = (find(replication, cells) for find in _EVIDENCE)
             count = f"{label(names)}: {is_different.sum()} of {len(is_different)} figures differ."
+            if not is_different.any():
+                count = (
+                    f"{label(names)}: no figure differs by more than chance, but the gaps are wide."
+                )
             said.append(" ".join([count, *filter(None, evidence)]))
     return said
 
@@ -108,9 +115,14 @@ def _beyond_ceiling(replication: Replication, cells: pd.DataFrame) -> str:
     best, ceiling = cells["published_end"].min(), cells["all_labels_error"].min()
     if math.isnan(ceiling):
         return ""
-    if best < ceiling:
-        return f"Its lowest error, {best:.1f}, is below our {ceiling:.1f} with every label known."
-    return f"With every label known, our error is {ceiling:.1f}."
+    measure, side, is_beyond = "error", "below", best < ceiling
+    if "accuracy" in replication.paper.measures:
+        measure, side, best, ceiling = "accuracy", "above", 100 - best, 100 - ceiling
+    if is_beyond:
+        return (
+            f"Its best {measure}, {best:.1f}, is {side} our {ceiling:.1f} with every label known."
+        )
+    return f"With every label known, our best {measure} is {ceiling:.1f}."
 
 
 def _own_spread(replication: Replication, cells: pd.DataFrame) -> str:

@@ -18,11 +18,11 @@ from ssl_mcs.reporting.replication.papers import (
     verdicts,
 )
 from ssl_mcs.reporting.replication.readings import readings_table
-from ssl_mcs.reporting.tables import Bold, Table, interval, number
+from ssl_mcs.reporting.tables import Bold, Table, number
 
 _VERDICT_NOTE = (
-    "In percent. A published figure agrees if it lies within our interval [low, high], which "
-    "allows for the chance variation of both sides at the 95% level."
+    "In percent. A published figure agrees if it lies within the margin of ours, which allows for "
+    "the chance variation of both at the 95% level."
 )
 _ROSE = "an error that fell, and then rose by more than one point, as in the paper"
 
@@ -108,14 +108,17 @@ def _results_table(title: str, paper: Paper, cells: pd.DataFrame) -> Table:
     has_gains, rows = "delta_end" in paper.measures, []
     for cell in cells.to_dict("records"):
         theirs = [number(cell[f"published_{name}"]) for name in paper.measures]
-        ours = [interval(cell[name], cell[f"margin_{name}"]) for name in paper.measures]
+        ours = [number(cell[name]) for name in paper.measures]
+        margins = [number(cell[f"margin_{name}"]) for name in paper.measures]
         if has_gains:
             theirs = stress(theirs, cell["published_delta_best"], cell["published_delta_end"])
             ours = stress(ours, cell["delta_best"], cell["delta_end"])
         ceiling = [] if has_gains else [number(100 - cell["all_labels_error"])]
-        figures = chain.from_iterable(zip(theirs, ours, strict=True))
+        figures = chain.from_iterable(zip(theirs, ours, margins, strict=True))
         rows.append([*(cell[key] for key in keys), *figures, *ceiling, _verdict(paper, cell)])
-    header = [f"{MEASURES[m]}, {side}" for m in paper.measures for side in ("paper", "ours")]
+    header = [
+        f"{MEASURES[m]}, {side}" for m in paper.measures for side in ("paper", "ours", "margin")
+    ]
     header += ["verdict"] if has_gains else ["ours, all labels", "verdict"]
     note = (
         _VERDICT_NOTE + " Δbest is an oracle figure: its round is chosen on test error." * has_gains
@@ -168,7 +171,5 @@ def _scatter(paper: Paper, figures: pd.DataFrame) -> Plot:
             axes.set(xlim=span, ylim=span, aspect="equal")
         legend(figure, handles)
 
-    note = (
-        "Bars are our intervals. A filled point agrees with the paper, and a hollow one does not."
-    )
+    note = "Bars are the margins. A filled point agrees with the paper, and a hollow one does not."
     return Plot("Published against reproduced figures", note, draw)

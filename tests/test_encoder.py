@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import pdist
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -160,4 +161,6 @@ def test_many_categorical_columns_share_a_bounded_width(monkeypatch):
     cells = np.random.default_rng(0).integers([3, 40, 40, 40, 40], size=(400, 5))
     encoder = TableEncoder(columns=dict.fromkeys(range(5), "categorical")).fit(cells)
     assert np.bincount(encoder.origins_).tolist() == [3, 10, 10, 10, 10]
-    assert len(np.unique(encoder.transform(cells)[:, 3:13].round(4), axis=0)) == 40
+    vectors = np.unique(encoder.transform(cells)[:, 3:13], axis=0)
+    assert len(vectors) == 40
+    assert pdist(vectors).min() > 0.3

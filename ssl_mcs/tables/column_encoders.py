@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import normalize
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.learners.outliers import tame_reach
@@ -13,7 +14,7 @@ from ssl_mcs.tables.text_vectors import TextVectors
 
 _MOST_INDICATORS, _MOST_COMPONENTS = 50, 100
 _FURTHEST = 1e30
-_RARITY = 10
+_LEAST_COMPONENTS, _RARITY = 20, 10
 _EPOCH_WEEKDAY = 3  # 1 January 1970 was a Thursday
 
 
@@ -75,10 +76,11 @@ class Date:
 class Indicators:
     """A column for each category, a gap included. One column tells two categories apart.
 
+    If the categories outnumber the `room`, each gets a random vector of that many entries instead.
     A rare or new spelling, such as ZÜRICH, counts as the category that differs only in case.
     """
 
-    def __init__(self, counts: dict[str, int]) -> None:
+    def __init__(self, counts: dict[str, int], room: int) -> None:
         self._usual = {_folded(level): level for level in reversed(counts)}
         categories = [
             level
@@ -88,11 +90,15 @@ class Indicators:
         self._places = {category: place for place, category in enumerate(categories)}
         shown = categories[:1] if len(categories) == 2 else categories
         self.suffixes = [f"_{category or 'missing'}" for category in shown]
+        self._codes = np.eye(len(categories), min(len(shown), room))
+        if len(shown) > room:
+            self.suffixes = [f"_{place}" for place in range(room)]
+            self._codes = normalize(np.random.default_rng(0).normal(size=(len(shown), room)))
 
     def __call__(self, feature: Feature) -> Array:
         places = np.array([self._place(level) for level in (*feature.levels, "")])
-        is_it: Array = places[feature.positions, None] == np.arange(len(self.suffixes))
-        return is_it
+        codes: Floats = np.where(places[:, None] < 0, 0, self._codes[places])[feature.positions]
+        return codes
 
     def _place(self, level: str) -> int:
         category = level if level in self._places else self._usual.get(_folded(level), level)
@@ -121,8 +127,9 @@ def fit_encoder(feature: Feature, room: int, standardise: bool, model: str | Non
     if feature.kind != "categorical":
         return Quantity(feature, standardise)
     counts = _count_levels(feature)
-    if len(counts) <= min(room, _MOST_INDICATORS):
-        return Indicators(counts)
+    # In a few components, categories that are spelt alike would all but merge.
+    if len(counts) <= _MOST_INDICATORS or room < _LEAST_COMPONENTS:
+        return Indicators(counts, room)
     return Vectors(feature, min(room, _MOST_COMPONENTS), None)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.base import Ensemble
@@ -27,7 +28,7 @@ _LABELS_FOR_ALL_MEMBERS = 20
 # Until held-out rows say otherwise, the trees are the safe choice.
 _PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
 _LEAST_WEIGHING_ROWS, _MOST_WEIGHING_SCORES = 500, 2**17
-_ROWS_PER_JOB = 1024
+_ROWS_PER_JOB, _MOST_SCORES_AT_ONCE = 1024, 2**23
 
 
 class CrossValidatedMembers(Ensemble):
@@ -45,11 +46,14 @@ class CrossValidatedMembers(Ensemble):
         n_jobs: int | None,
         rng: np.random.Generator,
     ) -> None:
-        self.n_classes, self._classes, self._X, self._n_jobs = len(classes), classes, X, n_jobs
+        self.n_classes, self._classes, self._X = len(classes), classes, X
         room = min(_MOST_UNLABELED, _MOST_SCORES // len(classes))
         blank = rng.permutation(np.flatnonzero(codes == UNLABELED))[:room]
         self.rows = np.union1d(np.flatnonzero(codes != UNLABELED), blank)
         self._codes = codes = codes[self.rows]
+        # With hundreds of classes, each thread at work holds hundreds of megabytes.
+        most_jobs = max(2, _MOST_SCORES_AT_ONCE // (len(codes) * len(classes)))
+        self._n_jobs = min(effective_n_jobs(1 if n_jobs is None else n_jobs), most_jobs)
         self.squash = Squash(X, self.rows)
         shared = _share(self.squash.single(X, self.rows), codes, self.squash, rng)
         folds = folds_of_copies(shared.X, codes, _FOLDS, rng)

@@ -17,7 +17,7 @@ def measure():
 
 def tables(figures):
     errors = figures.pivot_table("end", "method", "dataset", sort=False)
-    ranks = errors.rank(axis=1).mean(axis=1).sort_values()
+    ranks = errors.rank().mean(axis=1).sort_values()
     table = errors.map("{:.1f}".format).mask(errors == errors.min(), lambda t: "**" + t + "**")
     table.insert(0, "Mean rank", ranks.map("{:.1f}".format))
     return {"compare": table.loc[ranks.index].rename_axis("Method").reset_index()}

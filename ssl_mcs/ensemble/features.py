@@ -55,7 +55,9 @@ class Features:
             return part if view is None else _safe_indexing(part, list(view), axis=1)
         else:
             part = self.data[rows]
-        return part if view is None else part[:, list(view)]
+        if view is None:
+            return part
+        return part.take(view, axis=1) if type(part) is np.ndarray else part[:, list(view)]
 
     def numeric(self, view: View = None) -> Floats:
         """Return all rows as finite floats."""

@@ -117,9 +117,11 @@ class _NeighborReader:
             affordable = _KEPT_VALUES // (n_groups * depth + self._X.shape[1])
             capacity = min(len(self._X), max(affordable, len(rows)))
             self._lists = Shortlists.empty(capacity, n_groups, depth)
-            self._queries = np.empty((capacity, self._X.shape[1]))
+            self._queries = self._X if capacity == len(self._X) else self._X[:capacity].copy()
             self._seen, self._owners = np.zeros(capacity, np.intp), np.full(capacity, -1)
             self._slots, self._n_used = np.full(len(self._X), -1), 0
+        if capacity == len(self._X):
+            return rows
         new = rows[self._slots[rows] < 0]
         free = np.arange(self._n_used, min(self._n_used + len(new), capacity))
         self._n_used += len(free)

@@ -64,12 +64,14 @@ class LearnerEngine(_SingleMemberEngine):
         return isinstance(member.estimator, Learner)
 
     def _fit(self, features: Features, sample: Sample) -> None:
-        X = features.numeric(self._view)[sample.rows]
+        X = features.numeric(self._view).take(sample.rows, axis=0)
         self._member.learn(X, sample.codes, sample.amounts)
         self._member.classes_, self._member.n_features_in_ = self._classes, X.shape[1]
 
     def _predict(self, features: Features, rows: Ints) -> Floats:
-        proba: Floats = self._member.posterior(features.numeric(self._view)[rows])
+        X = features.numeric(self._view)
+        is_all = len(rows) == len(X) and np.array_equal(rows, np.arange(len(X)))
+        proba: Floats = self._member.posterior(X if is_all else X.take(rows, axis=0))
         return proba
 
 

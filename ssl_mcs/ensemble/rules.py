@@ -10,6 +10,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.learners.base import normalize, softmax
+from ssl_mcs.learners.compilation import compiled
 
 Rule = Literal["mean", "vote", "product", "min", "max", "median"]
 
@@ -24,7 +25,24 @@ def mean(proba: Floats) -> Floats:
 
 def vote(proba: Floats) -> Floats:
     """Count votes. The mean probability, worth less than one vote, breaks ties."""
-    return (tally(proba.argmax(axis=2), proba.shape[2]) + mean(proba)) / (len(proba) + 1)
+    return _vote(np.ascontiguousarray(proba), proba.argmax(axis=2))
+
+
+@compiled
+def _vote(proba: Floats, votes: Array) -> Floats:
+    n_members, n_rows, n_classes = proba.shape
+    scores = np.zeros((n_rows, n_classes))
+    for row in range(n_rows):
+        for member in range(n_members):
+            for code in range(n_classes):
+                scores[row, code] += proba[member, row, code]
+        for code in range(n_classes):
+            scores[row, code] /= n_members
+        for member in range(n_members):
+            scores[row, votes[member, row]] += 1
+        for code in range(n_classes):
+            scores[row, code] /= n_members + 1
+    return scores
 
 
 def product(proba: Floats, weights: Floats | None = None, floor: float = FLOOR) -> Floats:

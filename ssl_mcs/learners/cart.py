@@ -7,6 +7,7 @@ which is where methods that refit trees every round spend their time.
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uintp
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.learners.compilation import compiled
@@ -96,15 +97,29 @@ def grow(
 
 
 @compiled
-def leaves_of(X: Array, features: Ints, thresholds: Floats, links: Ints) -> Ints:
-    """Return each row's leaf, as a row of the tree's `shares`."""
-    leaves = np.empty(len(X), np.intp)
-    for row in range(len(X)):
-        node = 0
-        while features[node] != _LEAF:
-            node = links[node] + (X[row, features[node]] > thresholds[node])
-        leaves[row] = links[node]
-    return leaves
+def leaves_of(
+    X: Floats, center: Floats, factor: Floats, features: Ints, thresholds: Floats, links: Ints
+) -> Ints:
+    """Return each row's leaf, as a row of the tree's `shares`. Only the values tested are scaled.
+
+    All rows go down one level at a time, so that the processor never waits for a single row.
+    """
+    nodes, moving = np.zeros(len(X), np.intp), np.arange(len(X))
+    n_moving = len(X) if features[0] != _LEAF else 0
+    while n_moving:
+        n_left = 0
+        for place in range(n_moving):
+            row = uintp(moving[place])
+            node = uintp(nodes[row])
+            feature = uintp(features[node])
+            value = np.float32((X[row, feature] - center[feature]) * factor[feature])
+            nodes[row] = child = links[node] + (value > thresholds[node])
+            moving[uintp(n_left)] = row
+            n_left += features[uintp(child)] != _LEAF
+        n_moving = n_left
+    for place in range(len(X)):
+        nodes[place] = links[nodes[place]]
+    return nodes
 
 
 @compiled

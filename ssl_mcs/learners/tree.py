@@ -75,7 +75,7 @@ class TreeClassifier(Learner):
 
     def posterior(self, X: Floats) -> Floats:
         features, thresholds, links, shares = self.tree_
-        return shares.take(leaves_of(single(self.scaling_(X)), features, thresholds, links), axis=0)
+        return shares.take(leaves_of(X, *self.scaling_, features, thresholds, links), axis=0)
 
 
 def single(X: Floats) -> Array:

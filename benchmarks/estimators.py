@@ -134,7 +134,7 @@ def tables(figures):
     )
     ratio = ratios["fit"].where(ratios["fit"] != "", bound).replace("> ", "peer fails")
     cells = {
-        "estimators-fit": figures["our_fit"].map("{:.2f}".format) + " (" + ratio + ")",
+        "estimators-fit": figures["our_fit"].map("{:.3g}".format) + " (" + ratio + ")",
         "estimators-predict": ratios["one"].replace("", "–")
         + ", "
         + ratios["many"].replace("", "–"),

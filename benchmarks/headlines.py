@@ -15,13 +15,14 @@ def headlines():
     seed, chen = table_of("fidelity").iloc[0], table_of("fidelity", "chen")
     numeric, mixed = table_of("auto"), table_of("mixed")
     loop = figures.load("loop").eval("peer_seconds / our_seconds")
+    widest = table_of("fidelity")["Median gap in end error"].max()
     best_peer = numeric.loc["mean"].drop("auto").astype(float).min()
     rows = {
         "Didaci & Roli": (
             f"Unlabelled rows lower the error in {seed['Cells that gain']} cells. The median gap "
             f"to the paper is {seed['Median gap in end error']} points in the final error and "
             f"{seed['Median gap in Δend']} in the gain, and {seed['Figures that agree']} figures "
-            "agree"
+            f"agree. That is at seed 0; over three seeds the first gap reaches {widest}"
         ),
         "Chen, Pan & Chen": f"{(chen['verdict'] == 'agrees').sum()} of {len(chen)} figures agree",
         "`auto` on numeric tables": (

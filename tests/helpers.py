@@ -60,7 +60,7 @@ def start(*arguments):
 def finish(process, status=0):
     _, errors = process.communicate(timeout=120)
     assert process.returncode == status, errors
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors, errors
     return errors
 
 

@@ -38,8 +38,9 @@ class DaskExecutor:
                 "--scheduler needs Dask. Install ssl-mcs with its dask extra: pip install '.[dask]'"
             ) from None
         self._scheduler, self._notify = scheduler, notify
-        # Dask logs tracebacks for what we report in one line.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        # Dask logs tracebacks for what we report in one line, and gives each of these a level.
+        for logger in ("distributed", "distributed.client", "tornado.application"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._client = distributed.Client(

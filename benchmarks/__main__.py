@@ -4,19 +4,24 @@
 file of banking queries, which does not ship with the project.
 """
 
+import multiprocessing
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks import figures
 
-SUITES = ["loop", "learners", "genetic", "peers", "estimators", "commands", "scaling"]
-SUITES += ["compare", "auto", "auto_speed", "sizes"]
-SUITES += [f"{name}:{os.environ.get('BANKING', '')}" for name in ("mixed", "labelling")]
+BANKING = os.environ.get("BANKING", "")
+# These measure errors, or CPU time on one thread, and so run two at a time. The longest is first.
+SIDE_BY_SIDE = [f"labelling:{BANKING}", "peers", f"mixed:{BANKING}", "auto", "sizes", "loop"]
+SIDE_BY_SIDE += ["genetic", "learners"]
+ALONE = ["estimators", "commands", "auto_speed", "scaling", "compare"]
 
 if __name__ == "__main__":
-    for request in sys.argv[1:] or SUITES:
-        name, _, arguments = request.partition(":")
-        if name != "tables":
-            figures.record(name, *filter(None, arguments.split(",")))
+    if not sys.argv[1:]:
+        with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+            list(pool.map(figures.run, SIDE_BY_SIDE))
+    for request in sys.argv[1:] or ALONE:
+        figures.run(request)
     for page, text in figures.pages().items():
         page.write_text(text, "utf-8")

@@ -45,6 +45,12 @@ def record(name, *arguments):
         pd.DataFrame(by_key.values()).to_csv(path, index=False, float_format="%.6g")
 
 
+def run(request):
+    name, _, arguments = request.partition(":")
+    if name != "tables":
+        record(name, *filter(None, arguments.split(",")))
+
+
 def markdown(table):
     rows = [table.columns, ["---"] * table.shape[1], *table.itertuples(index=False)]
     return "".join("| " + " | ".join(map(str, row)) + " |\n" for row in rows)

@@ -1,4 +1,4 @@
-"""The limits on input, all far above real use. docs/configuration.md and docs/tables.md list them."""
+"""The limits on input, all far above real use. The manual lists them."""
 
 from ssl_mcs.errors import InputError
 

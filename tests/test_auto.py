@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from ssl_mcs import AutoEnsembleClassifier
 from ssl_mcs.methods.auto.forest import Forest
-from ssl_mcs.methods.auto.neighbors import CellIndex
 from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.methods.auto.weighting import fit_weights
+from ssl_mcs.numerics.neighbors.inverted_file import CellIndex
 
 
 def hide(truth, n_labelled):

@@ -24,7 +24,7 @@ from ssl_mcs.learners import (
     PerceptronClassifier,
     WarmMLPClassifier,
 )
-from ssl_mcs.learners.shortlists import nearest
+from ssl_mcs.numerics.neighbors.shortlists import nearest
 from tests.helpers import blobs
 from tests.oracle import Opaque, PlainNeighbors, PlainParzen
 

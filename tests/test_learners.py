@@ -21,12 +21,12 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ssl_mcs import learners
-from ssl_mcs.learners.compilation import exp
 from ssl_mcs.learners.dag_svm import own_squares, rbf, walk_dag
-from ssl_mcs.learners.genetic_search import evolve
-from ssl_mcs.learners.pairwise_svms import _solve
 from ssl_mcs.learners.perceptron import average_weights, batch_weights
 from ssl_mcs.learners.sigmoid import maximum_likelihood
+from ssl_mcs.numerics.compilation import exp
+from ssl_mcs.numerics.solvers.genetic_search import evolve
+from ssl_mcs.numerics.solvers.pairwise_svms import _solve
 from tests.helpers import blobs
 
 X, Y, _ = blobs(300, spread=2)

@@ -13,8 +13,8 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.training_set import TrainingSet
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.knn import NearestNeighborClassifier
-from ssl_mcs.learners.neighbor_votes import Weighting, class_distances, votes
-from ssl_mcs.learners.shortlists import EMPTY, References, Shortlists
+from ssl_mcs.numerics.neighbors.shortlists import EMPTY, References, Shortlists
+from ssl_mcs.numerics.neighbors.votes import Weighting, class_distances, votes
 
 _KEPT_VALUES = 2**22
 

@@ -11,8 +11,8 @@ from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample, carried_over
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.training_set import TrainingSet
-from ssl_mcs.learners.base import distance_factors
 from ssl_mcs.learners.parzen import PAIRS_PER_BLOCK, ParzenClassifier, add_kernels
+from ssl_mcs.numerics.distances import distance_factors
 
 _QUERIES_PER_BLOCK = 512
 _KEPT_BANDWIDTHS, _KEPT_PAIRS = 8, 2**23

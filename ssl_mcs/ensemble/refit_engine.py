@@ -17,7 +17,8 @@ from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample
 from ssl_mcs.ensemble.features import Features, is_plain
 from ssl_mcs.errors import shorten
-from ssl_mcs.learners.base import Learner, normalize, softmax
+from ssl_mcs.learners.base import Learner
+from ssl_mcs.numerics.probabilities import normalize, softmax
 
 
 class _SingleMemberEngine(Engine):

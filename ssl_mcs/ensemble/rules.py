@@ -9,8 +9,8 @@ from typing import Literal, cast
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats
-from ssl_mcs.learners.base import normalize, softmax
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.probabilities import normalize, softmax
 
 Rule = Literal["mean", "vote", "product", "min", "max", "median"]
 

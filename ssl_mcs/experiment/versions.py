@@ -20,7 +20,7 @@ _LIBRARIES = {name: name for name in ("numpy", "scipy", "pandas", "numba")} | {
 _KNOWN = {"ssl_mcs", "__main__", "", *_LIBRARIES, *sys.stdlib_module_names}
 _SOURCES = (
     "arrays.py",
-    "proportions.py",
+    "numerics/**/*.py",
     "learners/**/*.py",
     "ensemble/**/*.py",
     "methods/**/*.py",

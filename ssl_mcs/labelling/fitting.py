@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from ssl_mcs import registry
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.learners.folds import stratified_sample
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
 from ssl_mcs.methods.auto.folds import copy_groups, folds_of_copies
 from ssl_mcs.methods.baselines import as_method
+from ssl_mcs.numerics.folds import stratified_sample
 
 _FOLDS, _TREES, _TREE_ROWS = 5, 50, 2000
 # The learned metric hides whatever no label varies in, so distances also see the plain columns.

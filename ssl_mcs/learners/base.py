@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
-from scipy.sparse import csc_array, issparse
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -102,46 +102,3 @@ class Scaling(NamedTuple):
 def dense(X: Any) -> Floats:
     """Return validated rows as the one array type that compiled loops are built for."""
     return np.require(X.toarray() if issparse(X) else X, np.float64, ["C", "W"])
-
-
-def class_means(X: Floats, codes: Ints, counts: Array) -> Floats:
-    """Return each class's weighted mean, as classes × columns."""
-    shares = counts / np.bincount(codes, counts)[codes]
-    return cast(Floats, csc_array((shares, codes, np.arange(len(X) + 1))) @ X)
-
-
-def softmax(scores: Floats) -> Floats:
-    """Turn log scores along the last axis into probabilities."""
-    # The floor keeps exp() off its slow path for numbers too small to matter.
-    shifted = np.maximum(scores - scores.max(axis=-1, keepdims=True), -700)
-    return normalize(np.exp(shifted, out=shifted))
-
-
-def normalize(scores: Floats) -> Floats:
-    """Scale scores, in place, to sum to one along the last axis."""
-    scores /= scores.sum(axis=-1, keepdims=True)
-    return scores
-
-
-class Anchors:
-    """Fixed points, made ready once for measuring distances to them."""
-
-    def __init__(self, points: Floats) -> None:
-        self._center = points.mean(axis=0)
-        self._factors = distance_factors(points - self._center, is_query=False)
-
-    def __len__(self) -> int:
-        return len(self._factors)
-
-    def squares(self, queries: Floats) -> Floats:
-        """Return squared Euclidean distances, as queries × points, exact up to rounding."""
-        squares = distance_factors(queries - self._center, is_query=True) @ self._factors.T
-        return cast(Floats, np.abs(squares, out=squares))
-
-
-def distance_factors(X: Floats, *, is_query: bool) -> Floats:
-    """Return rows whose products, query by point, are squared distances."""
-    factors = np.ones((len(X), X.shape[1] + 2))
-    np.multiply(X, -2 if is_query else 1, out=factors[:, :-2])
-    factors[:, -1 if is_query else -2] = np.einsum("ij,ij->i", X, X)
-    return factors

@@ -5,10 +5,11 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Anchors, Learner
-from ssl_mcs.learners.compilation import compiled, exp
-from ssl_mcs.learners.pairwise_svms import Machines
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import Positive
+from ssl_mcs.numerics.compilation import compiled, exp
+from ssl_mcs.numerics.distances import Anchors
+from ssl_mcs.numerics.solvers.pairwise_svms import Machines
 
 _PAIRS_PER_BLOCK = 2**19
 _MOST_PRECOMPUTED = 4000

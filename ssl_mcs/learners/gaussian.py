@@ -5,8 +5,10 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, class_means, softmax
+from ssl_mcs.learners.base import Learner, Scaling
 from ssl_mcs.learners.parameters import Positive
+from ssl_mcs.numerics.means import class_means
+from ssl_mcs.numerics.probabilities import softmax
 
 
 class GaussianClassifier(Learner):

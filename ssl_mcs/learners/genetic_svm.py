@@ -8,10 +8,10 @@ from pydantic import Field
 
 from ssl_mcs.arrays import Floats, Ints
 from ssl_mcs.learners.dag_svm import DagSVC, own_squares, rbf, scale_gamma, walk_dag
-from ssl_mcs.learners.folds import held_out_sets, stratified_sample
-from ssl_mcs.learners.genetic_search import Genome, evolve
-from ssl_mcs.learners.pairwise_svms import Machines
 from ssl_mcs.learners.parameters import Count, Folds, Positive, Seed, generator
+from ssl_mcs.numerics.folds import held_out_sets, stratified_sample
+from ssl_mcs.numerics.solvers.genetic_search import Genome, evolve
+from ssl_mcs.numerics.solvers.pairwise_svms import Machines
 
 Range = Annotated[Sequence[Positive], Field(min_length=2, max_length=2)]
 

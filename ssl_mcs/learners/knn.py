@@ -6,10 +6,10 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.learners.base import Learner
-from ssl_mcs.learners.compilation import compiled
-from ssl_mcs.learners.neighbor_votes import TOUCHING, class_distances, votes
 from ssl_mcs.learners.parameters import Count
-from ssl_mcs.learners.shortlists import References, Shortlists
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.neighbors.shortlists import References, Shortlists
+from ssl_mcs.numerics.neighbors.votes import TOUCHING, class_distances, votes
 
 
 class NearestNeighborClassifier(Learner):

@@ -8,9 +8,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, softmax
+from ssl_mcs.learners.base import Learner, Scaling
 from ssl_mcs.learners.parameters import Positive
 from ssl_mcs.learners.sigmoid import maximum_likelihood, one_against_rest, sigmoid_probabilities
+from ssl_mcs.numerics.probabilities import softmax
 
 
 class LogisticClassifier(Learner):

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import log_expit
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, softmax
-from ssl_mcs.learners.compilation import compiled, exp
+from ssl_mcs.learners.base import Learner, Scaling
 from ssl_mcs.learners.parameters import Count, Positive, Seed, draw_seed, generator
+from ssl_mcs.numerics.compilation import compiled, exp
+from ssl_mcs.numerics.probabilities import softmax
 
 _PENALTY = 1e-4
 _FIRST_PASSES = 10

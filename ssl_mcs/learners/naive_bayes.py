@@ -3,8 +3,10 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, class_means, softmax
+from ssl_mcs.learners.base import Learner, Scaling
 from ssl_mcs.learners.parameters import Positive
+from ssl_mcs.numerics.means import class_means
+from ssl_mcs.numerics.probabilities import softmax
 
 
 class NaiveBayesClassifier(Learner):

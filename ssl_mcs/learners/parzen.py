@@ -5,10 +5,12 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.bandwidth import search_downward, search_grid
-from ssl_mcs.learners.base import Learner, distance_factors, normalize
-from ssl_mcs.learners.compilation import compiled, exp
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import Positive
+from ssl_mcs.numerics.compilation import compiled, exp
+from ssl_mcs.numerics.distances import distance_factors
+from ssl_mcs.numerics.probabilities import normalize
+from ssl_mcs.numerics.solvers.bandwidth import search_downward, search_grid
 
 PAIRS_PER_BLOCK = 2**16
 

@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, normalize
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.learners.base import Learner, Scaling
 from ssl_mcs.learners.parameters import Count, Positive, Seed, draw_seed, generator
 from ssl_mcs.learners.sigmoid import maximum_likelihood, one_against_rest, sigmoid_probabilities
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.probabilities import normalize
 
 _BATCH_START, _BATCH_RATE = 0.01, 0.1
 _LEAST_SHARPNESS = 0.1

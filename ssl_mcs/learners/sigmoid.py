@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.learners.base import softmax
+from ssl_mcs.numerics.probabilities import softmax
 
 _TOLERANCE, _MOST_STEPS = 1e-4, 100
 

@@ -5,9 +5,10 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, Scaling, normalize
-from ssl_mcs.learners.cart import Tree, grow, leaves_of
+from ssl_mcs.learners.base import Learner, Scaling
 from ssl_mcs.learners.parameters import Count, Seed, generator
+from ssl_mcs.numerics.probabilities import normalize
+from ssl_mcs.numerics.solvers.cart import Tree, grow, leaves_of
 
 
 class TreeClassifier(Learner):

@@ -8,12 +8,12 @@ from ssl_mcs.arrays import UNLABELED, Floats, Ints
 from ssl_mcs.ensemble import rules
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import TreeClassifier
-from ssl_mcs.learners.base import normalize, softmax
 from ssl_mcs.learners.parameters import Count, Positive, Seed, Share
-from ssl_mcs.learners.shortlists import nearest
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.numerics.neighbors.shortlists import nearest
+from ssl_mcs.numerics.probabilities import normalize, softmax
 
 
 @documented

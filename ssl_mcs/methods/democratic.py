@@ -8,12 +8,12 @@ from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.ensemble import rules
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import NaiveBayesClassifier, NearestNeighborClassifier, TreeClassifier
-from ssl_mcs.learners.base import normalize
 from ssl_mcs.learners.parameters import Jobs, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.proportions import wilson_interval
+from ssl_mcs.numerics.probabilities import normalize
+from ssl_mcs.numerics.proportions import wilson_interval
 
 _TIE_BREAK = 1e-9
 

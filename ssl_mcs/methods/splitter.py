@@ -10,9 +10,9 @@ from sklearn.model_selection import BaseCrossValidator, StratifiedGroupKFold
 from sklearn.utils import check_consistent_length
 
 from ssl_mcs.arrays import UNLABELED, Ints
-from ssl_mcs.learners.folds import held_out_sets
 from ssl_mcs.learners.parameters import Folds, Seed, check_parameters, draw_seed, generator
 from ssl_mcs.methods.labels import Marker, training_labels
+from ssl_mcs.numerics.folds import held_out_sets
 
 
 class LabeledKFold(BaseCrossValidator):

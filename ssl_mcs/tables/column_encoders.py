@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from ssl_mcs.arrays import Array, Floats
-from ssl_mcs.learners.outliers import tame_reach
+from ssl_mcs.numerics.outliers import tame_reach
 from ssl_mcs.tables.columns import Feature
 from ssl_mcs.tables.text_vectors import TextVectors
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from ssl_mcs.arrays import Array, Floats, blocks
-from ssl_mcs.learners.blas import one_blas_thread
+from ssl_mcs.numerics.blas import one_blas_thread
 from ssl_mcs.tables.sentences import load_model
 
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, class_means, softmax
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.methods.auto.metrics import shrunk
+from ssl_mcs.numerics.means import class_means
+from ssl_mcs.numerics.probabilities import softmax
 
 
 class ShrunkenDiscriminant(Learner):

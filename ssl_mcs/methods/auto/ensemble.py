@@ -12,8 +12,6 @@ from ssl_mcs.ensemble.base import Ensemble
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.threads import run_all
 from ssl_mcs.learners.base import Learner
-from ssl_mcs.learners.blas import one_blas_thread
-from ssl_mcs.learners.folds import stratified_sample
 from ssl_mcs.methods.auto.folds import folds_of_copies
 from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
 from ssl_mcs.methods.auto.members import Members, Shared, posteriors
@@ -21,6 +19,8 @@ from ssl_mcs.methods.auto.metrics import main_axes, unit_spread
 from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.methods.auto.spreading import Graph
 from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
+from ssl_mcs.numerics.blas import one_blas_thread
+from ssl_mcs.numerics.folds import stratified_sample
 
 _MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS, _MOST_PLAIN_AXES = 50_000, 2**21, 600, 300
 _FOLDS, _TREES, _FOLD_TREES = 5, 150, 40

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ssl_mcs.arrays import UNLABELED, Floats, Ints
-from ssl_mcs.learners.folds import assign_folds
+from ssl_mcs.numerics.folds import assign_folds
 
 
 def copy_groups(X: Floats, codes: Ints) -> Ints:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, normalize
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import Count, Seed, generator
 from ssl_mcs.learners.tree import single
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.probabilities import normalize
 
 _MOST_LEAVES, _MOST_TRIES = 20_000, 100
 _ROWS_PER_BLOCK = 512

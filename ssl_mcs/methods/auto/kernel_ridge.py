@@ -6,9 +6,11 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Learner, distance_factors, softmax
-from ssl_mcs.learners.folds import stratified_sample
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.learners.parameters import Positive, Seed, generator
+from ssl_mcs.numerics.distances import distance_factors
+from ssl_mcs.numerics.folds import stratified_sample
+from ssl_mcs.numerics.probabilities import softmax
 
 MOST_CENTERS = 2500
 _RIDGES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)

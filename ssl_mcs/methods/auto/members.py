@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Learner, normalize
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.methods.auto.discriminant import ShrunkenDiscriminant
 from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.kernel_ridge import MOST_CENTERS, KernelRidge
@@ -14,6 +14,7 @@ from ssl_mcs.methods.auto.metrics import learn_metric, main_axes
 from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.methods.auto.spreading import Graph, Spreader, balanced
 from ssl_mcs.methods.auto.weighting import evidence, weighted_product
+from ssl_mcs.numerics.probabilities import normalize
 
 _GUESS_WEIGHT = 0.1
 _MOST_AXES = 128

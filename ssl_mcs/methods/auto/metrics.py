@@ -3,7 +3,7 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.numerics.compilation import compiled
 
 _PROBES, _NEIGHBORS, _POINTS_AT_ONCE = 2500, 3, 128
 _STRETCH = 0.3

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.outliers import tame_reach
+from ssl_mcs.numerics.outliers import tame_reach
 
 _PROBES, _TOLERANCE = 100, 1e-4
 _FURTHEST = 100.0

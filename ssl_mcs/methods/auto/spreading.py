@@ -6,10 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import Learner, normalize
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.learners.base import Learner
 from ssl_mcs.methods.auto.metrics import main_axes
-from ssl_mcs.methods.auto.neighbors import CellIndex
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.neighbors.inverted_file import CellIndex
+from ssl_mcs.numerics.probabilities import normalize
 
 _MOST_COLUMNS = 64
 _NEIGHBORS, _SHARPNESS, _ONE_WAY = 12, 8, 0.1

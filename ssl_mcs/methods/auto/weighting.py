@@ -3,7 +3,7 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import softmax
+from ssl_mcs.numerics.probabilities import softmax
 
 _DOUBT = 0.03
 # Weights fitted to a few rows are too sure of themselves, so their total leans below one.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import uintp
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.numerics.compilation import compiled
 
 _LEAF = -1
 _FEW_KEYS = 40

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.base import normalize
-from ssl_mcs.learners.compilation import compiled
-from ssl_mcs.learners.shortlists import EMPTY, References, Shortlists, squared_distance
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.neighbors.shortlists import EMPTY, References, Shortlists, squared_distance
+from ssl_mcs.numerics.probabilities import normalize
 
 Weighting = Literal["laplace", "uniform", "distance"]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.learners.compilation import compiled, exp
+from ssl_mcs.numerics.compilation import compiled, exp
 
 _TOLERANCE, _MOST_STEPS = 1e-3, 10**7
 _CACHED_VALUES = 2**26

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.base import Anchors
-from ssl_mcs.learners.compilation import compiled, exp
+from ssl_mcs.numerics.compilation import compiled, exp
+from ssl_mcs.numerics.distances import Anchors
 
 _GRID_ROWS, _GRID_PAIRS = 500, 2**22
 _DESCENT_ROWS, _DESCENT_TOLERANCE = 400, 1e-3

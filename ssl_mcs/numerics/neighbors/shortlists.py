@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uintp
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.numerics.compilation import compiled
 
 EMPTY = -1
 _PAIRS_PER_BLOCK = 2**17  # single-precision products that fit the second-level cache

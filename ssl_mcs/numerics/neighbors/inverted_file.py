@@ -3,8 +3,8 @@
 import numpy as np
 
 from ssl_mcs.arrays import Array, Ints, blocks
-from ssl_mcs.learners.base import class_means
-from ssl_mcs.learners.compilation import compiled
+from ssl_mcs.numerics.compilation import compiled
+from ssl_mcs.numerics.means import class_means
 
 _CELL_SIZE, _LLOYD_STEPS = 64, 2
 _PROBES, _ENOUGH_POINTS = 24, 1500

@@ -1,0 +1,1 @@
+"""The numerical work below the classifiers. Nothing here knows of an estimator."""

@@ -1,0 +1,1 @@
+"""Searches for near neighbours, exact and approximate."""

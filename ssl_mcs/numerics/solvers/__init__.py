@@ -1,0 +1,1 @@
+"""The searches and optimisations by which the classifiers are fitted."""

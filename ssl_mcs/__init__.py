@@ -11,8 +11,8 @@ _PUBLIC = {
     for path in (
         *(path for path in registry.METHODS.values() if path.startswith("methods.")),
         "methods.base.SemiSupervisedEnsemble",
-        "methods.capabilities.Capabilities",
-        "methods.splitter.LabeledKFold",
+        "methods.shared.capabilities.Capabilities",
+        "methods.shared.splitter.LabeledKFold",
         "labelling.labeller.label",
         "labelling.result.Labelling",
         "study.Study",

@@ -6,7 +6,6 @@ from ssl_mcs.methods.base import SemiSupervisedEnsemble as SemiSupervisedEnsembl
 from ssl_mcs.methods.by_committee import (
     CoTrainingByCommitteeClassifier as CoTrainingByCommitteeClassifier,
 )
-from ssl_mcs.methods.capabilities import Capabilities as Capabilities
 from ssl_mcs.methods.co_forest import CoForestClassifier as CoForestClassifier
 from ssl_mcs.methods.co_svm import CoTrainingSVC as CoTrainingSVC
 from ssl_mcs.methods.co_training import CoTrainingClassifier as CoTrainingClassifier
@@ -20,10 +19,11 @@ from ssl_mcs.methods.self_training import (
     EnsembleSelfTrainingClassifier as EnsembleSelfTrainingClassifier,
 )
 from ssl_mcs.methods.setred import SetredClassifier as SetredClassifier
+from ssl_mcs.methods.shared.capabilities import Capabilities as Capabilities
+from ssl_mcs.methods.shared.splitter import LabeledKFold as LabeledKFold
 from ssl_mcs.methods.single_self_training import (
     SingleSelfTrainingClassifier as SingleSelfTrainingClassifier,
 )
-from ssl_mcs.methods.splitter import LabeledKFold as LabeledKFold
 from ssl_mcs.methods.tri_training import TriTrainingClassifier as TriTrainingClassifier
 from ssl_mcs.methods.two_view import TwoViewCoTrainingClassifier as TwoViewCoTrainingClassifier
 from ssl_mcs.study import Study as Study

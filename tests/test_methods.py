@@ -17,7 +17,7 @@ from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.methods import co_forest, democratic, setred
 from ssl_mcs.methods.baselines import SemiSupervisedBaseline
 from ssl_mcs.methods.de_tri_training import depurate
-from ssl_mcs.methods.pool import Pool, Quota
+from ssl_mcs.methods.shared.pool import Pool, Quota
 from ssl_mcs.methods.tri_training import rows_to_take
 from tests.helpers import blobs
 from tests.oracle import Scripted

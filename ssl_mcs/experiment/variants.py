@@ -18,7 +18,7 @@ from ssl_mcs.experiment.estimators import (
     parameters_of,
 )
 from ssl_mcs.experiment.objects import Frozen
-from ssl_mcs.methods.capabilities import Capabilities, capabilities_of
+from ssl_mcs.methods.shared.capabilities import Capabilities, capabilities_of
 
 NONE = "none"
 """The ensemble or rule of a method that has no choice of one."""

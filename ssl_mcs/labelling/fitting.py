@@ -11,7 +11,7 @@ from tqdm import tqdm
 from ssl_mcs import registry
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
-from ssl_mcs.methods.auto.folds import copy_groups, folds_of_copies
+from ssl_mcs.methods.auto.copies import copy_groups, folds_of_copies
 from ssl_mcs.methods.baselines import as_method
 from ssl_mcs.numerics.folds import stratified_sample
 

@@ -18,10 +18,10 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Jobs, Seed, check_parameters, draw_seed, generator
-from ssl_mcs.methods.capabilities import Capabilities
-from ssl_mcs.methods.composition import NamedMembers, without_names
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker, read_labels, training_labels
+from ssl_mcs.methods.shared.capabilities import Capabilities
+from ssl_mcs.methods.shared.composition import NamedMembers, without_names
+from ssl_mcs.methods.shared.docstrings import documented
 
 Views = Sequence[Any] | np.ndarray | None
 """For each member, the columns that it sees."""

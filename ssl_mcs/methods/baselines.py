@@ -11,8 +11,8 @@ from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.capabilities import Capabilities
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.capabilities import Capabilities
 
 
 class SupervisedBaseline(SemiSupervisedEnsemble):

@@ -4,9 +4,9 @@ from typing import Any
 
 from ssl_mcs.arrays import Ints
 from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool_loop import BatchMethod, PoolPolicy
+from ssl_mcs.methods.shared.docstrings import documented
+from ssl_mcs.methods.shared.pool_loop import BatchMethod, PoolPolicy
 
 
 @documented

@@ -12,8 +12,8 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import TreeClassifier
 from ssl_mcs.learners.parameters import Count, Jobs, Seed, Share
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.docstrings import documented
 
 
 @documented

@@ -13,9 +13,9 @@ from ssl_mcs.learners import DagSVC, GeneticSVC
 from ssl_mcs.learners.genetic_svm import Range
 from ssl_mcs.learners.parameters import Count, Folds, Jobs, Positive, Rounds, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training, Views
-from ssl_mcs.methods.capabilities import Capabilities
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.capabilities import Capabilities
+from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.numerics.folds import held_out_sets, stratified_sample
 
 _TRIAL_ROWS = 1500

@@ -11,8 +11,8 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import TreeClassifier
 from ssl_mcs.learners.parameters import Count, Jobs, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.methods.tri_training import tri_train
 from ssl_mcs.numerics.neighbors.shortlists import nearest
 

@@ -10,8 +10,8 @@ from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import NaiveBayesClassifier, NearestNeighborClassifier, TreeClassifier
 from ssl_mcs.learners.parameters import Jobs, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.numerics.probabilities import normalize
 from ssl_mcs.numerics.proportions import wilson_interval
 

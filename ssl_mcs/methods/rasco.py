@@ -9,9 +9,9 @@ from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool_loop import BatchMethod
+from ssl_mcs.methods.shared.docstrings import documented
+from ssl_mcs.methods.shared.pool_loop import BatchMethod
 
 
 @documented

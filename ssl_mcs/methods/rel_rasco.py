@@ -12,9 +12,9 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import NearestNeighborClassifier
 from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed, Share
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training, Views
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool import Quota, pick
+from ssl_mcs.methods.shared.docstrings import documented
+from ssl_mcs.methods.shared.pool import Quota, pick
 
 _BINS = 10
 

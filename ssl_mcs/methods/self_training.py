@@ -1,8 +1,8 @@
 """Didaci and Roli's ensemble-driven self-training."""
 
-from ssl_mcs.methods.capabilities import Capabilities
-from ssl_mcs.methods.didaci_roli import DidaciRoliMethod
-from ssl_mcs.methods.docstrings import documented
+from ssl_mcs.methods.shared.capabilities import Capabilities
+from ssl_mcs.methods.shared.didaci_roli import DidaciRoliMethod
+from ssl_mcs.methods.shared.docstrings import documented
 
 
 @documented

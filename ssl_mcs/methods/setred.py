@@ -8,9 +8,9 @@ from scipy.special import ndtr
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners.parameters import Count, Rounds, Seed, Share
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool_loop import BatchMethod
+from ssl_mcs.methods.shared.docstrings import documented
+from ssl_mcs.methods.shared.pool_loop import BatchMethod
 from ssl_mcs.numerics.neighbors.shortlists import nearest
 
 _CANDIDATES = 20

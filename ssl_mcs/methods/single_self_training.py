@@ -3,9 +3,9 @@
 from typing import Any
 
 from ssl_mcs.learners.parameters import Count, Rounds, Seed
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool_loop import BatchMethod
+from ssl_mcs.methods.shared.docstrings import documented
+from ssl_mcs.methods.shared.pool_loop import BatchMethod
 
 
 @documented

@@ -16,8 +16,8 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners import TreeClassifier
 from ssl_mcs.learners.parameters import Jobs, Seed
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.docstrings import documented
 
 _TEACHERS = ((1, 2), (0, 2), (0, 1))
 

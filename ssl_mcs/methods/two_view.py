@@ -10,10 +10,10 @@ from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NaiveBayesClassifier
 from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed
 from ssl_mcs.methods.base import Views
-from ssl_mcs.methods.capabilities import Capabilities
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool_loop import BatchMethod
+from ssl_mcs.methods.shared.capabilities import Capabilities
+from ssl_mcs.methods.shared.docstrings import documented
+from ssl_mcs.methods.shared.pool_loop import BatchMethod
 
 
 @documented

@@ -7,12 +7,12 @@ import numpy as np
 from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.learners.parameters import Count, Rounds, Seed
-from ssl_mcs.methods.auto.ensemble import CrossValidatedMembers
+from ssl_mcs.methods.auto.cross_validated import CrossValidatedMembers
 from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.weighting import evidence, weighted_product
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.docstrings import documented
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.numerics.blas import one_blas_thread
 
 

@@ -9,8 +9,8 @@ from ssl_mcs.learners import NearestNeighborClassifier
 from ssl_mcs.learners.parameters import Count, Jobs, Rounds, Seed, Share
 from ssl_mcs.methods.base import Views
 from ssl_mcs.methods.labels import Marker
-from ssl_mcs.methods.pool import Quota
-from ssl_mcs.methods.pool_loop import PoolMethod, PoolPolicy
+from ssl_mcs.methods.shared.pool import Quota
+from ssl_mcs.methods.shared.pool_loop import PoolMethod, PoolPolicy
 
 _BOOTSTRAP_SIZE = 5
 _SMALLEST_DEFAULT_ALPHA = 4

@@ -12,7 +12,7 @@ from ssl_mcs.ensemble.base import Ensemble
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.threads import run_all
 from ssl_mcs.learners.base import Learner
-from ssl_mcs.methods.auto.folds import folds_of_copies
+from ssl_mcs.methods.auto.copies import folds_of_copies
 from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
 from ssl_mcs.methods.auto.members import Members, Shared, posteriors
 from ssl_mcs.methods.auto.metrics import main_axes, unit_spread

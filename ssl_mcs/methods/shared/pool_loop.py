@@ -12,7 +12,7 @@ from ssl_mcs.ensemble.bootstrap import stratified_replicas
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.learners import NearestNeighborClassifier
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
-from ssl_mcs.methods.pool import Pool, Quota, pick
+from ssl_mcs.methods.shared.pool import Pool, Quota, pick
 
 _POOL_PER_PICK = 4
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 import ssl_mcs
-from ssl_mcs.experiment.results import ERRORS, KEYS, SPREADS, read_experiment
-from ssl_mcs.experiment.yaml_reader import read_yaml
+from ssl_mcs.experiment.config.yaml_reader import read_yaml
+from ssl_mcs.experiment.storage.results import ERRORS, KEYS, SPREADS, read_experiment
 from ssl_mcs.files import CONFIGS
 from ssl_mcs.reporting.cells import with_intervals
 

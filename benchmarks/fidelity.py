@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
 from benchmarks.figures import ROOT
-from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting.replication import paper_views
 from ssl_mcs.reporting.replication.grouping import replications
 from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match

@@ -6,8 +6,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import arrays, seconds, times_faster, warm_up
-from ssl_mcs.experiment.config import read_config
-from ssl_mcs.experiment.plan import make_plan
+from ssl_mcs.experiment.config.plan import make_plan
+from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.learners import GeneticSVC
 
 KEY = ["data"]

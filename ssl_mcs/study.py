@@ -12,16 +12,16 @@ import pandas as pd
 from joblib import cpu_count
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.cluster import DaskExecutor
-from ssl_mcs.experiment.config import read_config
-from ssl_mcs.experiment.executor import Executor, InProcessExecutor
-from ssl_mcs.experiment.folders import Notify, OwnedFiles, locked
-from ssl_mcs.experiment.local import LocalExecutor
-from ssl_mcs.experiment.plan import Plan, make_plan
-from ssl_mcs.experiment.replacing import changes
-from ssl_mcs.experiment.results import MANIFEST, Experiment, read_experiment, to_csv
+from ssl_mcs.experiment.config.plan import Plan, make_plan
+from ssl_mcs.experiment.config.settings import read_config
+from ssl_mcs.experiment.executors.base import Executor, InProcessExecutor
+from ssl_mcs.experiment.executors.cluster import DaskExecutor
+from ssl_mcs.experiment.executors.local import LocalExecutor
 from ssl_mcs.experiment.runner import Work, complete
-from ssl_mcs.experiment.summarising import summarise
+from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
+from ssl_mcs.experiment.storage.replacing import changes
+from ssl_mcs.experiment.storage.results import MANIFEST, Experiment, read_experiment, to_csv
+from ssl_mcs.experiment.storage.summarising import summarise
 from ssl_mcs.experiment.versions import has_own_code
 from ssl_mcs.reporting.experiment_views import plots, results_table
 from ssl_mcs.reporting.notation import count

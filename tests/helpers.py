@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from ssl_mcs.cli import main
-from ssl_mcs.experiment.executor import InProcessExecutor
+from ssl_mcs.experiment.executors.base import InProcessExecutor
 
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ssl_mcs.experiment.results import ERRORS, SPREADS, read_csv
+from ssl_mcs.experiment.storage.results import ERRORS, SPREADS, read_csv
 from ssl_mcs.methods import pool_loop
 from ssl_mcs.methods.shared.pool import pick
 from ssl_mcs.reporting.replication.check import BASELINE, compare

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import ssl_mcs
-from ssl_mcs.experiment import cluster
+from ssl_mcs.experiment.executors import cluster
 from tests.helpers import ENVIRONMENT, ROOT, cli, finish, start, tables_in, wait_until
 
 BIN = Path(sys.executable).parent

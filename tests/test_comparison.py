@@ -13,7 +13,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import ssl_mcs
-from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting import statistics
 from ssl_mcs.reporting.comparison import Comparison
 from ssl_mcs.reporting.experiment_views import plots, results_table

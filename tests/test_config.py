@@ -8,9 +8,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ssl_mcs.experiment.config import read_config
-from ssl_mcs.experiment.plan import make_plan
-from ssl_mcs.experiment.yaml_reader import read_yaml
+from ssl_mcs.experiment.config.plan import make_plan
+from ssl_mcs.experiment.config.settings import read_config
+from ssl_mcs.experiment.config.yaml_reader import read_yaml
 from ssl_mcs.files import bundled_configs, bundled_papers
 from ssl_mcs.reporting.replication.papers import load_paper
 from tests.helpers import cli

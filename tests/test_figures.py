@@ -3,7 +3,7 @@
 import re
 
 from benchmarks import figures
-from ssl_mcs.experiment.results import read_experiment
+from ssl_mcs.experiment.storage.results import read_experiment
 from tests.helpers import ROOT
 
 

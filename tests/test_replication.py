@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting.replication import findings
 from ssl_mcs.reporting.replication.agreement import agreement_margin
 from ssl_mcs.reporting.replication.grouping import replications

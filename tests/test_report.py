@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.experiment.storage.results import read_experiments
 from tests.helpers import ROOT, cli, typeset
 
 pytestmark = pytest.mark.usefixtures("executor")

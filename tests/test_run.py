@@ -12,11 +12,11 @@ from sklearn.metrics import balanced_accuracy_score, cohen_kappa_score, f1_score
 
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment import versions
-from ssl_mcs.experiment.config import read_config
-from ssl_mcs.experiment.plan import make_plan
-from ssl_mcs.experiment.records import read_record
-from ssl_mcs.experiment.results import read_experiments
+from ssl_mcs.experiment.config.plan import make_plan
+from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.experiment.scoring import measure
+from ssl_mcs.experiment.storage.records import read_record
+from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.experiment.tasks import derive_seed, run_task
 from ssl_mcs.methods.base import SemiSupervisedEnsemble
 from tests.helpers import ROOT, cli, tables_in

@@ -16,9 +16,9 @@ from sklearn.svm import SVC
 
 import ssl_mcs
 from ssl_mcs.datasets.splits import draw_split
-from ssl_mcs.experiment.config import read_config
+from ssl_mcs.experiment.config.plan import make_plan
+from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.experiment.objects import freeze
-from ssl_mcs.experiment.plan import make_plan
 from ssl_mcs.experiment.tasks import derive_seed, make_method, run_task
 from ssl_mcs.experiment.versions import versions_for
 from tests.helpers import ROOT, cli

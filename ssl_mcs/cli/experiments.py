@@ -32,14 +32,14 @@ def run(
 
     Only work that is not stored yet is done, so an interrupted run goes on where it stopped.
     """
-    from ssl_mcs.experiment.config import read_config
+    from ssl_mcs.experiment.config.settings import read_config
 
     documents = [read_config(config, **overrides) for config in configs]
     names = [config.name.casefold() for config, _ in documents]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two configs would write to {out / twice[0]}. Give one another name.")
 
-    from ssl_mcs.experiment.plan import make_plan
+    from ssl_mcs.experiment.config.plan import make_plan
 
     plans = [make_plan(*document) for document in documents]
 
@@ -84,7 +84,7 @@ def check(folder: Path) -> None:
 def list_bundled() -> None:
     """List the bundled configs, data sets, learners and methods."""
     from ssl_mcs import registry
-    from ssl_mcs.experiment.yaml_reader import read_yaml
+    from ssl_mcs.experiment.config.yaml_reader import read_yaml
     from ssl_mcs.files import CONFIGS, bundled_configs, bundled_datasets
 
     sections = {

@@ -9,13 +9,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ssl_mcs.datasets.splits import Fold
-from ssl_mcs.experiment.executor import Executor, Failure, Outcome
-from ssl_mcs.experiment.folders import Notify, remove_unfinished
-from ssl_mcs.experiment.plan import Plan
-from ssl_mcs.experiment.records import DamagedRecordError, read_record, write_record
-from ssl_mcs.experiment.results import RECORDS
+from ssl_mcs.experiment.config.plan import Plan
+from ssl_mcs.experiment.config.variants import label
+from ssl_mcs.experiment.executors.base import Executor, Failure, Outcome
+from ssl_mcs.experiment.storage.folders import Notify, remove_unfinished
+from ssl_mcs.experiment.storage.records import DamagedRecordError, read_record, write_record
+from ssl_mcs.experiment.storage.results import RECORDS
 from ssl_mcs.experiment.tasks import Result, Task, digest
-from ssl_mcs.experiment.variants import label
 
 
 @dataclass

@@ -15,10 +15,12 @@ from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.splits import Amount, Fold, draw_split
 from ssl_mcs.experiment.estimators import Spec, build
 from ssl_mcs.experiment.scoring import MEASURES, measure, percent
-from ssl_mcs.experiment.variants import NONE
 from ssl_mcs.experiment.versions import Versions
 
 Result = dict[str, Any]
+
+NONE = "none"
+"""The ensemble or rule of a method that has no choice of one."""
 
 _ROWS_PER_BLOCK = 8192
 

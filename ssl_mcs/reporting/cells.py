@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from ssl_mcs.experiment.results import Experiment
-from ssl_mcs.experiment.variants import label
+from ssl_mcs.experiment.config.variants import label
+from ssl_mcs.experiment.storage.results import Experiment
 from ssl_mcs.reporting.statistics import corrected_margin
 
 __all__ = ["label", "with_intervals"]

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from ssl_mcs.experiment.results import KEYS, SINCE_FORMAT_2, Experiment
-from ssl_mcs.experiment.variants import NONE
+from ssl_mcs.experiment.storage.results import KEYS, SINCE_FORMAT_2, Experiment
+from ssl_mcs.experiment.tasks import NONE
 from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
 from ssl_mcs.reporting.notation import MISSING, count, interval, number, with_best_bold

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from ssl_mcs.errors import listing
-from ssl_mcs.experiment.results import KEYS, Experiment
+from ssl_mcs.experiment.storage.results import KEYS, Experiment
 from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.notation import count
 from ssl_mcs.reporting.replication.papers import load_paper

@@ -7,8 +7,8 @@ from typing import Any
 import jinja2
 
 from ssl_mcs.errors import InputError, listing
-from ssl_mcs.experiment.folders import Notify, OwnedFiles, locked
-from ssl_mcs.experiment.results import Experiment, read_experiments
+from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
+from ssl_mcs.experiment.storage.results import Experiment, read_experiments
 from ssl_mcs.files import REPORT
 from ssl_mcs.reporting import experiment_views
 from ssl_mcs.reporting.comparison import Comparison

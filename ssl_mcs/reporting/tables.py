@@ -8,7 +8,7 @@ from textwrap import wrap
 import pandas as pd
 from tabulate import tabulate
 
-from ssl_mcs.experiment.results import to_csv
+from ssl_mcs.experiment.storage.results import to_csv
 from ssl_mcs.reporting.latex import floats
 from ssl_mcs.reporting.notation import Bold, interval, number, without_repeats
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssl_mcs.experiment.folders import Notify
-from ssl_mcs.experiment.results import (
+from ssl_mcs.experiment.storage.folders import Notify
+from ssl_mcs.experiment.storage.results import (
     ERRORS,
     KEYS,
     SPREADS,

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.experiment.results import ERRORS, KEYS, SPREADS
-from ssl_mcs.experiment.yaml_reader import read_yaml
+from ssl_mcs.experiment.config.yaml_reader import read_yaml
+from ssl_mcs.experiment.storage.results import ERRORS, KEYS, SPREADS
 from ssl_mcs.files import DATA
 from ssl_mcs.reporting.replication.agreement import agreement_margin, sampling_variance
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ssl_mcs.experiment.results import Experiment, to_csv
+from ssl_mcs.experiment.storage.results import Experiment, to_csv
 from ssl_mcs.files import REPORT, bundled_papers
 from ssl_mcs.reporting.page import Files, add_views
 from ssl_mcs.reporting.replication import findings, paper_views

@@ -19,7 +19,7 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
     gc.set_threshold(10_000)  # collecting among the libraries' many objects slows their import
 
-    from ssl_mcs.experiment.executor import Failure, Outcome, attempt
+    from ssl_mcs.experiment.executors.base import Failure, Outcome, attempt
     from ssl_mcs.experiment.versions import difference
 
     while True:

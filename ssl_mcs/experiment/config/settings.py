@@ -13,8 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Val
 
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError, shorten, unknown
+from ssl_mcs.experiment.config.yaml_reader import Keys, read_yaml
 from ssl_mcs.experiment.objects import Frozen, freeze
-from ssl_mcs.experiment.yaml_reader import Keys, read_yaml
 from ssl_mcs.files import CONFIGS, REPORT, bundled_configs
 from ssl_mcs.schema import Section
 from ssl_mcs.tables.options import Source

@@ -15,11 +15,17 @@ from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_bundled, load_file
 from ssl_mcs.datasets.splits import Amount, Fold, draw_split
 from ssl_mcs.errors import InputError, describe, listing, unknown
-from ssl_mcs.experiment.config import TEST_KEYS, Config, DatasetEntry, Document, SplitSettings
+from ssl_mcs.experiment.config.settings import (
+    TEST_KEYS,
+    Config,
+    DatasetEntry,
+    Document,
+    SplitSettings,
+)
+from ssl_mcs.experiment.config.variants import Variant, expand, is_supervised, label
 from ssl_mcs.experiment.estimators import modules_of, verify
 from ssl_mcs.experiment.objects import Frozen
-from ssl_mcs.experiment.tasks import Task, digest, make_method
-from ssl_mcs.experiment.variants import NONE, Variant, expand, is_supervised, label
+from ssl_mcs.experiment.tasks import NONE, Task, digest, make_method
 from ssl_mcs.experiment.versions import Versions, versions_for
 from ssl_mcs.files import bundled_papers
 from ssl_mcs.tables.account import describe_table

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ssl_mcs.errors import InputError, listing, shorten
-from ssl_mcs.experiment.plan import Plan
-from ssl_mcs.experiment.results import KEYS, Experiment
+from ssl_mcs.experiment.config.plan import Plan
+from ssl_mcs.experiment.storage.results import KEYS, Experiment
 from ssl_mcs.experiment.tasks import digest
 
 _SPLIT = ("train", "test", "folds", "fixed_test")

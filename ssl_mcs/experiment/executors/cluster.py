@@ -12,8 +12,8 @@ from typing import Any
 
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.executor import Failure, Outcome, attempt
-from ssl_mcs.experiment.folders import Notify
+from ssl_mcs.experiment.executors.base import Failure, Outcome, attempt
+from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.tasks import Task
 from ssl_mcs.experiment.versions import Versions, difference
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ssl_mcs.arrays import Floats
-from ssl_mcs.experiment.plan import Cell, Plan
-from ssl_mcs.experiment.replacing import dataset_facts
-from ssl_mcs.experiment.results import ERRORS, KEYS, SINCE_FORMAT_2, Experiment
+from ssl_mcs.experiment.config.plan import Cell, Plan
+from ssl_mcs.experiment.config.variants import is_supervised, label
+from ssl_mcs.experiment.storage.replacing import dataset_facts
+from ssl_mcs.experiment.storage.results import ERRORS, KEYS, SINCE_FORMAT_2, Experiment
 from ssl_mcs.experiment.tasks import Result, digest
-from ssl_mcs.experiment.variants import is_supervised, label
 
 _BY_STAGE = ("balanced_error", "macro_f1")
 _FIGURES = [*ERRORS, *(f"{measure}_{stage}" for measure in _BY_STAGE for stage in ("start", "end"))]

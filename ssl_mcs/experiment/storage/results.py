@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.folders import Notify
+from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.tables.cells import defuse, restore
 
 KEYS = ["dataset", "ensemble", "method", "rule", "labelled"]

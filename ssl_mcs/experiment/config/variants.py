@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ssl_mcs import limits, registry
 from ssl_mcs.errors import InputError, listing, shorten, unknown
-from ssl_mcs.experiment.config import Config, Document, EnsembleEntry
+from ssl_mcs.experiment.config.settings import Config, Document, EnsembleEntry
 from ssl_mcs.experiment.estimators import (
     Spec,
     classifier_class,
@@ -18,10 +18,8 @@ from ssl_mcs.experiment.estimators import (
     parameters_of,
 )
 from ssl_mcs.experiment.objects import Frozen
+from ssl_mcs.experiment.tasks import NONE
 from ssl_mcs.methods.shared.capabilities import Capabilities, capabilities_of
-
-NONE = "none"
-"""The ensemble or rule of a method that has no choice of one."""
 
 _BASELINES = {
     "supervised": "ssl_mcs.methods.baselines.SupervisedBaseline",

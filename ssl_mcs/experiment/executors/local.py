@@ -13,10 +13,13 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.experiment.executor import Failure, Outcome
+from ssl_mcs.experiment.executors.base import Failure, Outcome
 from ssl_mcs.experiment.tasks import Task
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; import ssl_mcs.experiment.worker as w; w.serve()"
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from ssl_mcs.experiment.executors.worker import serve; serve()"
+)
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 

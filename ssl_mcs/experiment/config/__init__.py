@@ -1,0 +1,1 @@
+"""From YAML to the cells of an experiment."""

@@ -1,0 +1,1 @@
+"""What runs the tasks: this process, local workers, or a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Records, output folders and the stored formats."""

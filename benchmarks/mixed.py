@@ -19,8 +19,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from benchmarks import development
+from ssl_mcs.encoding.encoder import TableEncoder
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
-from ssl_mcs.tables.encoder import TableEncoder
 
 KEY = ["table", "method", "setting"]
 SPLITS = 10

@@ -17,7 +17,7 @@ _PUBLIC = {
         "labelling.result.Labelling",
         "study.Study",
         "study.run",
-        "tables.encoder.TableEncoder",
+        "encoding.encoder.TableEncoder",
     )
 }
 __all__ = list(_PUBLIC)

@@ -1,3 +1,4 @@
+from ssl_mcs.encoding.encoder import TableEncoder as TableEncoder
 from ssl_mcs.labelling.labeller import label as label
 from ssl_mcs.labelling.result import Labelling as Labelling
 from ssl_mcs.methods.assemble import AssembleClassifier as AssembleClassifier
@@ -28,6 +29,5 @@ from ssl_mcs.methods.tri_training import TriTrainingClassifier as TriTrainingCla
 from ssl_mcs.methods.two_view import TwoViewCoTrainingClassifier as TwoViewCoTrainingClassifier
 from ssl_mcs.study import Study as Study
 from ssl_mcs.study import run as run
-from ssl_mcs.tables.encoder import TableEncoder as TableEncoder
 
 __version__: str

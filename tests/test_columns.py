@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.column_texts import make_column
-from ssl_mcs.tables.columns import join, read_columns, read_columns_like
+from ssl_mcs.tables.columns.column import make_column
+from ssl_mcs.tables.columns.reader import join, read_columns, read_columns_like
 
 RNG = np.random.default_rng(0)
 WORDS = ["card", "lost", "refund", "late", "fee", "rate", "transfer", "declined"]

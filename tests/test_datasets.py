@@ -13,7 +13,7 @@ from ssl_mcs.datasets.loading import load_bundled
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment.config.plan import make_plan
 from ssl_mcs.experiment.config.settings import read_config
-from ssl_mcs.tables.columns import Feature
+from ssl_mcs.tables.columns.reader import Feature
 from ssl_mcs.tables.options import Source
 
 UCI_FINGERPRINTS = {

@@ -157,7 +157,7 @@ def test_a_rare_spelling_joins_its_category_but_common_ones_stay_apart():
 
 
 def test_many_categorical_columns_share_a_bounded_width(monkeypatch):
-    monkeypatch.setattr("ssl_mcs.tables.encoder._MOST_COLUMNS", 43)
+    monkeypatch.setattr("ssl_mcs.encoding.encoder._MOST_COLUMNS", 43)
     cells = np.random.default_rng(0).integers([3, 40, 40, 40, 40], size=(400, 5))
     encoder = TableEncoder(columns=dict.fromkeys(range(5), "categorical")).fit(cells)
     assert np.bincount(encoder.origins_).tolist() == [3, 10, 10, 10, 10]

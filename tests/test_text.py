@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 
 import ssl_mcs
 from ssl_mcs import AutoEnsembleClassifier, TableEncoder
+from ssl_mcs.encoding.sentences import SentenceModel, load_model
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.sentences import SentenceModel, load_model
 from tests.helpers import ROOT
 
 MODEL, ONNX_COPY = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
@@ -40,7 +40,7 @@ def error(texts, topics, n_labelled, **options):
 
 
 def test_unlabelled_texts_teach_words_that_no_labelled_one_has(monkeypatch):
-    monkeypatch.setattr("ssl_mcs.tables.text_vectors.load_model", None)  # nothing is downloaded
+    monkeypatch.setattr("ssl_mcs.encoding.text_vectors.load_model", None)  # nothing is downloaded
     texts, topics = notes(600, 3)
     terms = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(texts["note"])
     script = LogisticRegression(C=100).fit(terms[:12], topics[:12])
@@ -72,7 +72,7 @@ def test_a_missing_or_broken_model_or_extra_is_named(tmp_path, monkeypatch):
         (tmp_path / file).write_text("{")
     with pytest.raises(InputError, match="cannot load the text model"):
         SentenceModel(str(tmp_path))
-    monkeypatch.setattr("ssl_mcs.tables.sentences.find_spec", lambda _: None)
+    monkeypatch.setattr("ssl_mcs.encoding.sentences.find_spec", lambda _: None)
     with pytest.raises(InputError, match=r"pip install '\.\[text\]'"):
         SentenceModel(MODEL)
 

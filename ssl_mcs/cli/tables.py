@@ -98,7 +98,7 @@ def label(
 
     TABLE may be an earlier output, in which you have filled or corrected labels.
     """
-    from ssl_mcs.tables.account import counted
+    from ssl_mcs.tables.description import counted
     from ssl_mcs.tables.writing import check_destination
 
     kinds = _kinds(columns)

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
-from ssl_mcs.tables.columns import Feature
-from ssl_mcs.tables.sentences import load_model
+from ssl_mcs.encoding.sentences import load_model
+from ssl_mcs.tables.columns.reader import Feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Dataset:
 
         The encoder learns its medians, scales, categories and words from the `train` rows alone.
         """
-        from ssl_mcs.tables.encoder import TableEncoder  # scikit-learn is slow to import
+        from ssl_mcs.encoding.encoder import TableEncoder  # scikit-learn is slow to import
 
         encoder = TableEncoder(standardise=self.standardise, text_model=self.text_model)
         encoder.fit_features([feature.take(train) for feature in self.features])

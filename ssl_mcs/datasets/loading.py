@@ -11,7 +11,7 @@ from ssl_mcs.datasets.gaussian import draw_gaussian
 from ssl_mcs.errors import InputError, listing, unknown
 from ssl_mcs.files import DATA, bundled_datasets
 from ssl_mcs.tables.classes import DROPPED, read_classes
-from ssl_mcs.tables.columns import Feature, read_features
+from ssl_mcs.tables.columns.reader import Feature, read_features
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import Column, Table, read_table
 

@@ -25,6 +25,7 @@ _SOURCES = (
     "ensemble/**/*.py",
     "methods/**/*.py",
     "tables/**/*.py",
+    "encoding/**/*.py",
     "datasets/*.py",
     "experiment/estimators.py",
     "experiment/scoring.py",

@@ -7,7 +7,7 @@ import numpy as np
 from ssl_mcs.errors import listing
 from ssl_mcs.labelling.sources import Rows
 from ssl_mcs.tables import earlier
-from ssl_mcs.tables.account import counted, describe_columns, describe_table
+from ssl_mcs.tables.description import counted, describe_columns, describe_table
 
 if TYPE_CHECKING:
     from ssl_mcs.labelling.result import Labelling

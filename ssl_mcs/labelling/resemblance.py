@@ -11,7 +11,7 @@ from scipy.special import chdtrc, kolmogorov
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.errors import shorten
 from ssl_mcs.labelling.neighbours import sample, squared_distances
-from ssl_mcs.tables.columns import Feature
+from ssl_mcs.tables.columns.reader import Feature
 
 _MOST_GIVEN, _MOST_BLANK = 1000, 2000
 _COLUMN_LEVEL, _MOST_NAMED, _LEAST_EXPECTED = 0.005, 3, 5

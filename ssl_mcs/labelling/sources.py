@@ -14,8 +14,8 @@ from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_table
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.classes import read_classes
-from ssl_mcs.tables.column_texts import make_column
-from ssl_mcs.tables.columns import Feature, join, read_like
+from ssl_mcs.tables.columns.column import make_column
+from ssl_mcs.tables.columns.reader import Feature, join, read_like
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import Table, read_table
 

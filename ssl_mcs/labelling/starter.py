@@ -10,7 +10,7 @@ from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.loading import load_file
 from ssl_mcs.errors import InputError
 from ssl_mcs.files import write_atomically
-from ssl_mcs.tables.account import describe_columns, describe_table
+from ssl_mcs.tables.description import describe_columns, describe_table
 from ssl_mcs.tables.options import Source
 
 _TEMPLATE = """\

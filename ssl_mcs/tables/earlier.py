@@ -9,7 +9,7 @@ import pandas as pd
 from ssl_mcs.arrays import Array
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.cells import fold
-from ssl_mcs.tables.column_texts import Column
+from ssl_mcs.tables.columns.column import Column
 
 CONFIDENCE, SOURCE, SUGGESTION, REVIEW = "confidence", "label_source", "suggestion", "review"
 ADDED = CONFIDENCE, SOURCE, SUGGESTION, REVIEW

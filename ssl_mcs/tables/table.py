@@ -11,11 +11,11 @@ from ssl_mcs import limits
 from ssl_mcs.arrays import Ints
 from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.tables.cells import tidy
-from ssl_mcs.tables.column_texts import Column, make_column
+from ssl_mcs.tables.columns.column import Column, make_column
 from ssl_mcs.tables.earlier import Earlier, find_added, read_earlier
-from ssl_mcs.tables.formats import frame_grid, read_grid
-from ssl_mcs.tables.grid import Grid, holds
-from ssl_mcs.tables.layout import find_layout
+from ssl_mcs.tables.formats.grid import Grid, holds
+from ssl_mcs.tables.formats.layout import find_layout
+from ssl_mcs.tables.formats.opening import frame_grid, read_grid
 from ssl_mcs.tables.options import TableOptions
 
 __all__ = ["Column", "Table", "read_table"]

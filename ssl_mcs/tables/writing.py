@@ -11,11 +11,11 @@ import pandas as pd
 
 from ssl_mcs.errors import InputError, unknown
 from ssl_mcs.files import write_atomically
-from ssl_mcs.tables.arff import ArffGrid
 from ssl_mcs.tables.cells import tidy
-from ssl_mcs.tables.delimited import SPACES, TextGrid, blank_grid
-from ssl_mcs.tables.formats import PARQUET, WORKBOOK, FrameGrid
-from ssl_mcs.tables.grid import Changes
+from ssl_mcs.tables.formats.arff import ArffGrid
+from ssl_mcs.tables.formats.delimited import SPACES, TextGrid, blank_grid
+from ssl_mcs.tables.formats.grid import Changes
+from ssl_mcs.tables.formats.opening import PARQUET, WORKBOOK, FrameGrid
 from ssl_mcs.tables.table import Table
 
 Edits = dict[str, dict[int, Any]]
@@ -153,8 +153,8 @@ def _keeps_its_form(table: Table, suffix: str) -> bool:
 
 
 def _workbook(table: Table, changes: Changes) -> bytes:
-    from ssl_mcs.tables.workbooks import SheetGrid
-    from ssl_mcs.tables.worksheet_editing import edit_workbook, new_workbook
+    from ssl_mcs.tables.formats.xlsx.editing import edit_workbook, new_workbook
+    from ssl_mcs.tables.formats.xlsx.workbooks import SheetGrid
 
     if isinstance(table.grid, SheetGrid):
         return edit_workbook(table.grid, changes, table.header, len(table.places))
@@ -175,7 +175,7 @@ def _number_or_text(cell: Any) -> Any:
 
 
 def _parquet(table: Table, changes: Changes, names: list[str]) -> bytes:
-    from ssl_mcs.tables.parquet import ParquetGrid, edit_parquet, new_parquet
+    from ssl_mcs.tables.formats.parquet import ParquetGrid, edit_parquet, new_parquet
 
     if isinstance(table.grid, ParquetGrid):
         return edit_parquet(table.grid, changes)

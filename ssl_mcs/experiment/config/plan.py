@@ -28,7 +28,7 @@ from ssl_mcs.experiment.objects import Frozen
 from ssl_mcs.experiment.tasks import NONE, Task, digest, make_method
 from ssl_mcs.experiment.versions import Versions, versions_for
 from ssl_mcs.files import bundled_papers
-from ssl_mcs.tables.account import describe_table
+from ssl_mcs.tables.description import describe_table
 
 _DEFAULT_TEST, _DEFAULT_LABELLED = 0.3, 0.1
 _SAME_START = [f"ssl_mcs.{registry.METHODS[name]}" for name in ("co-training", "self-training")]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.table import Column
+from ssl_mcs.tables.columns.column import Column
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DAY = "[0-9]{1,2}(?:st|nd|rd|th)?"

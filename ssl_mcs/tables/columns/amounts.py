@@ -8,7 +8,7 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.table import Column
+from ssl_mcs.tables.columns.column import Column
 
 LARGEST = 1e100
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ssl_mcs.errors import listing
 from ssl_mcs.tables import earlier
-from ssl_mcs.tables.columns import Feature
+from ssl_mcs.tables.columns.reader import Feature
 from ssl_mcs.tables.table import Table
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.delimited import TextGrid
+from ssl_mcs.tables.formats.delimited import TextGrid
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)

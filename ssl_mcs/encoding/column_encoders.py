@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from ssl_mcs.arrays import Array, Floats
+from ssl_mcs.encoding.text_vectors import TextVectors
 from ssl_mcs.numerics.outliers import tame_reach
-from ssl_mcs.tables.columns import Feature
-from ssl_mcs.tables.text_vectors import TextVectors
+from ssl_mcs.tables.columns.reader import Feature
 
 _MOST_INDICATORS, _MOST_COMPONENTS = 50, 100
 _FURTHEST = 1e30

@@ -12,7 +12,7 @@ from typing import Any
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError, shorten
 from ssl_mcs.tables.cells import defuse, tidy
-from ssl_mcs.tables.grid import HEADER_WITHIN, Changes, Grid, holds
+from ssl_mcs.tables.formats.grid import HEADER_WITHIN, Changes, Grid, holds
 from ssl_mcs.tables.options import TableOptions
 
 SPACES = " "

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.dates import choose_order, read_dates
-from ssl_mcs.tables.kinds import BOOLEANS, infer_kind, numbers_identify
-from ssl_mcs.tables.numbers import Readings, choose_mark, evident_marks, read_numbers
+from ssl_mcs.tables.columns.amounts import Readings, choose_mark, evident_marks, read_numbers
+from ssl_mcs.tables.columns.dates import choose_order, read_dates
+from ssl_mcs.tables.columns.kinds import BOOLEANS, infer_kind, numbers_identify
 from ssl_mcs.tables.options import TableOptions
 from ssl_mcs.tables.table import Column, Table
 

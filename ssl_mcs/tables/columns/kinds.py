@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats
-from ssl_mcs.tables.dates import looks_like_dates
-from ssl_mcs.tables.table import Column
+from ssl_mcs.tables.columns.column import Column
+from ssl_mcs.tables.columns.dates import looks_like_dates
 
 BOOLEANS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "t": 1, "f": 0}
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.arff import is_arff, read_arff
-from ssl_mcs.tables.delimited import read_delimited
-from ssl_mcs.tables.grid import Grid
+from ssl_mcs.tables.formats.arff import is_arff, read_arff
+from ssl_mcs.tables.formats.delimited import read_delimited
+from ssl_mcs.tables.formats.grid import Grid
 from ssl_mcs.tables.options import TableOptions
 
 WORKBOOK, PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")
@@ -34,11 +34,11 @@ def read_grid(path: Path, options: TableOptions) -> Grid:
     try:
         # Most tables are text, and need not wait for the other formats' libraries to load.
         if suffix in WORKBOOK:
-            from ssl_mcs.tables.workbooks import read_workbook
+            from ssl_mcs.tables.formats.xlsx.workbooks import read_workbook
 
             return read_workbook(path.read_bytes(), options)
         if suffix in PARQUET:
-            from ssl_mcs.tables.parquet import read_parquet
+            from ssl_mcs.tables.formats.parquet import read_parquet
 
             return read_parquet(path)
         return _read_text(path.read_bytes(), options)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.tables.cells import tidy
-from ssl_mcs.tables.grid import HEADER_WITHIN, Grid, holds
+from ssl_mcs.tables.formats.grid import HEADER_WITHIN, Grid, holds
 from ssl_mcs.tables.options import TableOptions
 
 _NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[.,]?\d[-+\d.,'’ /:eE]*[%€)]?")

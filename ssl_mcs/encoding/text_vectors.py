@@ -11,8 +11,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from ssl_mcs.arrays import Array, Floats, blocks
+from ssl_mcs.encoding.sentences import load_model
 from ssl_mcs.numerics.blas import one_blas_thread
-from ssl_mcs.tables.sentences import load_model
 
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
 _MOST_TERMS, _LONGEST_TEXT, _TEXTS_PER_BLOCK = 50_000, 10_000, 2000

@@ -18,9 +18,9 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.grid import Changes
-from ssl_mcs.tables.package import Package
-from ssl_mcs.tables.workbooks import (
+from ssl_mcs.tables.formats.grid import Changes
+from ssl_mcs.tables.formats.xlsx.package import Package
+from ssl_mcs.tables.formats.xlsx.workbooks import (
     MOST_COLUMNS,
     MOST_ROWS,
     SheetGrid,

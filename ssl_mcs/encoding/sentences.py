@@ -72,7 +72,7 @@ class SentenceModel:
     def _load_network(self, weights: Path) -> Callable[[Array], Array]:
         """Return the function from texts × tokens to the last layer's states."""
         if weights.suffix == ".safetensors":
-            from ssl_mcs.tables.bert import Bert
+            from ssl_mcs.encoding.bert import Bert
 
             return Bert(weights, self._settings("config.json"))
         from onnxruntime import InferenceSession, SessionOptions

@@ -9,11 +9,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_mcs.arrays import Array, Floats
+from ssl_mcs.encoding.column_encoders import fit_encoder
 from ssl_mcs.errors import InputError, listing
 from ssl_mcs.learners.parameters import check_parameters
-from ssl_mcs.tables.column_encoders import fit_encoder
-from ssl_mcs.tables.columns import Feature
-from ssl_mcs.tables.frames import as_frame, read_frame, read_frame_like
+from ssl_mcs.tables.columns.reader import Feature
+from ssl_mcs.tables.formats.frames import as_frame, read_frame, read_frame_like
 from ssl_mcs.tables.options import Kind, TableOptions
 
 _MOST_COLUMNS, _MOST_CELLS, _LEAST_ROOM = 2000, 20_000_000, 3
@@ -127,7 +127,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return self.transform_features(read_frame_like(frame, self._layout, self._options()))
 
     def fit_features(self, features: Sequence[Feature]) -> Self:
-        """Do as `fit`, for columns that `ssl_mcs.tables.columns` has read already."""
+        """Do as `fit`, for columns that `ssl_mcs.tables.columns.reader` has read already."""
         used = {place: f for place, f in enumerate(features) if f.values is not None}
         if not used:
             reasons = listing(f"{feature.name} ({feature.kind})" for feature in features)
@@ -142,7 +142,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform_features(self, features: Sequence[Feature]) -> Floats:
-        """Do as `transform`, for columns that `ssl_mcs.tables.columns` has read already."""
+        """Do as `transform`, for columns that `ssl_mcs.tables.columns.reader` has read already."""
         used = [feature for feature in features if feature.values is not None]
         X, start = np.empty((len(used[0].numbers), len(self.origins_))), 0
         for feature in used:

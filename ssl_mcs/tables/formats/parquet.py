@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ssl_mcs import limits
-from ssl_mcs.tables.grid import Changes, Grid
+from ssl_mcs.tables.formats.grid import Changes, Grid
 
 
 @dataclass

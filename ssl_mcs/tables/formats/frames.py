@@ -9,16 +9,16 @@ from pandas.api import types
 from sklearn.utils import check_array
 
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.column_texts import Column, make_column
-from ssl_mcs.tables.columns import (
+from ssl_mcs.tables.columns.amounts import LARGEST
+from ssl_mcs.tables.columns.column import Column, make_column
+from ssl_mcs.tables.columns.dates import days_since_1970
+from ssl_mcs.tables.columns.reader import (
     Feature,
     Notation,
     read_columns,
     read_columns_like,
     unless_useless,
 )
-from ssl_mcs.tables.dates import days_since_1970
-from ssl_mcs.tables.numbers import LARGEST
 from ssl_mcs.tables.options import TableOptions
 
 

@@ -13,9 +13,9 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_I
 
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError, listing, unknown
-from ssl_mcs.tables.grid import HEADER_WITHIN, Grid, holds
+from ssl_mcs.tables.formats.grid import HEADER_WITHIN, Grid, holds
+from ssl_mcs.tables.formats.xlsx.package import Package
 from ssl_mcs.tables.options import TableOptions
-from ssl_mcs.tables.package import Package
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 _ESCAPE = re.compile("_x((?!D[89A-F])[0-9A-F]{4})_", re.IGNORECASE)

@@ -7,7 +7,7 @@ import ssl_mcs
 from ssl_mcs.experiment.config.yaml_reader import read_yaml
 from ssl_mcs.experiment.storage.results import ERRORS, KEYS, SPREADS, read_experiment
 from ssl_mcs.files import CONFIGS
-from ssl_mcs.reporting.cells import with_intervals
+from ssl_mcs.reporting.summaries import with_intervals
 
 DATASETS = ["gaussian", "bcw", "letter", "optdigits"]
 PAPER = "didaci-roli-2006"

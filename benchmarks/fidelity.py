@@ -12,8 +12,8 @@ from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
 from benchmarks.figures import ROOT
 from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting.replication import paper_views
-from ssl_mcs.reporting.replication.grouping import replications
 from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.replication.replications import replications
 
 KEY = ["source", "seed", "dataset", "ensemble", "method", "rule"]
 SEEDS, FIRST_PAPER = (0, 1, 2), 100

@@ -19,7 +19,7 @@ from ssl_mcs.reporting.comparison import Comparison
 from ssl_mcs.reporting.experiment_views import plots, results_table
 from ssl_mcs.reporting.grouping import group
 from ssl_mcs.reporting.plotting import Plot
-from ssl_mcs.reporting.tables import Table
+from ssl_mcs.reporting.text_tables import Table
 from tests.helpers import blobs, cli, typeset
 
 pytestmark = pytest.mark.usefixtures("executor")

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from ssl_mcs.experiment.storage.results import read_experiments
-from ssl_mcs.reporting.replication import findings
+from ssl_mcs.reporting.replication import conclusions
 from ssl_mcs.reporting.replication.agreement import agreement_margin
-from ssl_mcs.reporting.replication.grouping import replications
 from ssl_mcs.reporting.replication.paper_views import stress
 from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
-from ssl_mcs.reporting.tables import Bold
+from ssl_mcs.reporting.replication.replications import replications
+from ssl_mcs.reporting.text_tables import Bold
 from tests.helpers import ROOT, cli
 
 pytestmark = pytest.mark.usefixtures("executor")
@@ -47,7 +47,7 @@ def test_claims_are_computed_from_the_results():
     (experiment,) = copy_results("optdigits")
 
     def verdicts():
-        return {claim.verdict for claim in findings.claims(*replications(PAPER, [experiment]))}
+        return {claim.verdict for claim in conclusions.claims(*replications(PAPER, [experiment]))}
 
     assert verdicts() == {"holds"}
     experiment.summary["delta_end"] *= -1

@@ -1,6 +1,6 @@
 """The command line. Each command imports what it needs only when it runs, so help is instant."""
 
-from ssl_mcs.cli import experiments, tables
-from ssl_mcs.cli.base import main
+from ssl_mcs.cli import experiment_commands, table_commands
+from ssl_mcs.cli.group import main
 
-__all__ = ["experiments", "main", "tables"]
+__all__ = ["experiment_commands", "main", "table_commands"]

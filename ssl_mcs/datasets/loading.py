@@ -7,7 +7,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.gaussian import draw_gaussian
+from ssl_mcs.datasets.generated import draw_gaussian
 from ssl_mcs.errors import InputError, listing, unknown
 from ssl_mcs.files import DATA, bundled_datasets
 from ssl_mcs.tables.classes import DROPPED, read_classes

@@ -12,7 +12,7 @@ from ssl_mcs.reporting.notation import MISSING, count, interval, number, p_value
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.rank_diagram import rank_diagram
 from ssl_mcs.reporting.statistics import LEVEL
-from ssl_mcs.reporting.tables import Table
+from ssl_mcs.reporting.text_tables import Table
 
 _MOST_PAIRED = 30
 _MEASURES = {

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.plotting import Plot, legend, line_style, panels
+from ssl_mcs.reporting.summaries import label
 
 _MOST_PANELS, _MOST_IN_A_COLUMN, _MOST_BANDS = 24, 4, 3
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from ssl_mcs.experiment.storage.results import KEYS, SINCE_FORMAT_2, Experiment
 from ssl_mcs.experiment.tasks import NONE
-from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.curves import error_curves, learning_curves
 from ssl_mcs.reporting.notation import MISSING, count, interval, number, with_best_bold
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.replication.papers import MEASURES, load_paper
-from ssl_mcs.reporting.tables import Table
+from ssl_mcs.reporting.summaries import label, with_intervals
+from ssl_mcs.reporting.text_tables import Table
 
 _NOTE = (
     "Test errors in percent; a positive Δ is a gain. Δbest is an oracle figure, as its round is "

@@ -13,9 +13,9 @@ import pandas as pd
 
 from ssl_mcs.errors import listing
 from ssl_mcs.experiment.storage.results import KEYS, Experiment
-from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.notation import count
 from ssl_mcs.reporting.replication.papers import load_paper
+from ssl_mcs.reporting.summaries import label, with_intervals
 
 _NAME = ("method", "ensemble", "rule")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ssl_mcs.files import REPORT
 from ssl_mcs.reporting.plotting import FORMATS, Plot
-from ssl_mcs.reporting.tables import Table
+from ssl_mcs.reporting.text_tables import Table
 
 Files = dict[str, bytes | str]
 

@@ -20,8 +20,8 @@ from ssl_mcs.experiment.storage.results import (
     to_csv,
 )
 from ssl_mcs.files import DATA, bundled_papers, write_atomically
-from ssl_mcs.reporting.cells import label, with_intervals
 from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.summaries import label, with_intervals
 
 BASELINE = DATA / "baseline" / "summary.csv"
 DRIFT = 0.3

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from ssl_mcs.reporting.curves import error_curves, learning_curves
 from ssl_mcs.reporting.plotting import Plot, legend, line_style, panels
-from ssl_mcs.reporting.replication.grouping import Replication
 from ssl_mcs.reporting.replication.papers import (
     AGREES,
     MEASURES,
@@ -18,7 +17,8 @@ from ssl_mcs.reporting.replication.papers import (
     verdicts,
 )
 from ssl_mcs.reporting.replication.readings import readings_table
-from ssl_mcs.reporting.tables import Bold, Table, number
+from ssl_mcs.reporting.replication.replications import Replication
+from ssl_mcs.reporting.text_tables import Bold, Table, number
 
 _VERDICT_NOTE = (
     "In percent. A published figure agrees if it lies within the margin of ours, which allows for "

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ssl_mcs.files import DATA
 from ssl_mcs.reporting.replication.papers import Paper
-from ssl_mcs.reporting.tables import Table
+from ssl_mcs.reporting.text_tables import Table
 
 _NOTE = (
     "Each entry gives the median gap to the paper in end error, then that in Δend, both in points, "

@@ -5,9 +5,9 @@ from typing import Any
 from ssl_mcs.experiment.storage.results import Experiment, to_csv
 from ssl_mcs.files import REPORT, bundled_papers
 from ssl_mcs.reporting.page import Files, add_views
-from ssl_mcs.reporting.replication import findings, paper_views
-from ssl_mcs.reporting.replication.grouping import Replication, replications
+from ssl_mcs.reporting.replication import conclusions, paper_views
 from ssl_mcs.reporting.replication.papers import load_paper, verdicts
+from ssl_mcs.reporting.replication.replications import Replication, replications
 
 
 def paper_sections(experiments: list[Experiment], files: Files) -> list[dict[str, Any]]:
@@ -35,10 +35,10 @@ def _section(replication: Replication, stem: str, files: Files) -> dict[str, Any
     return {
         "title": replication.title,
         "citation": paper.facts["citation"],
-        "headline": findings.headline(replication),
-        "reading": findings.reading(replication),
-        "claims": findings.claims(replication),
-        "claim_note": findings.CLAIM_NOTE,
-        "shortfalls": findings.shortfalls(replication),
+        "headline": conclusions.headline(replication),
+        "reading": conclusions.reading(replication),
+        "claims": conclusions.claims(replication),
+        "claim_note": conclusions.CLAIM_NOTE,
+        "shortfalls": conclusions.shortfalls(replication),
         **add_views(paper_views.tables(replication), paper_views.plots(replication), files, stem),
     }

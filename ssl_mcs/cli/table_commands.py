@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ssl_mcs.cli.base import main, notify
+from ssl_mcs.cli.group import main, notify
 from ssl_mcs.errors import InputError, unknown
 
 _FILE = click.Path(dir_okay=False, path_type=Path)

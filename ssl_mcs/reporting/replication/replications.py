@@ -10,8 +10,8 @@ import pandas as pd
 from ssl_mcs.experiment.config.settings import Config, read_config
 from ssl_mcs.experiment.storage.results import Experiment
 from ssl_mcs.files import CONFIGS, bundled_configs
-from ssl_mcs.reporting.cells import with_intervals
 from ssl_mcs.reporting.replication.papers import Paper, match
+from ssl_mcs.reporting.summaries import with_intervals
 
 _PROTOCOL = {"paper", "dataset", "split", "ensembles", "methods", "rules"}
 

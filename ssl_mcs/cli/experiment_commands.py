@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ssl_mcs.cli.base import FAILED, main, notify
+from ssl_mcs.cli.group import FAILED, main, notify
 from ssl_mcs.errors import InputError
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ssl_mcs.errors import listing
-from ssl_mcs.reporting.cells import label
 from ssl_mcs.reporting.experiment_views import tally
-from ssl_mcs.reporting.replication.grouping import Replication
 from ssl_mcs.reporting.replication.papers import fidelity, select, verdicts
 from ssl_mcs.reporting.replication.readings import measured_readings
+from ssl_mcs.reporting.replication.replications import Replication
 from ssl_mcs.reporting.statistics import corrected_margin
+from ssl_mcs.reporting.summaries import label
 
 _WIDE_GAP = 2.0
 CLAIM_NOTE = (

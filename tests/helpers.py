@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -94,3 +95,15 @@ def pdflatex(path):
 
 def tables_in(folder):
     return {path.name: path.read_bytes() for path in Path(folder).glob("*.csv")}
+
+
+def parts(name):
+    with zipfile.ZipFile(name) as archive:
+        return {part: archive.read(part).decode() for part in archive.namelist()}
+
+
+def rewrite(name, change):
+    changed = change(parts(name))
+    with zipfile.ZipFile(name, "w") as archive:
+        for part, content in changed.items():
+            archive.writestr(part, content)

@@ -122,6 +122,15 @@ def test_vectors_are_found_among_other_columns_and_keep_their_proportions():
     assert_allclose(squash(X)[:, 9:47].std(axis=0), X[:, 9:47].std(axis=0), rtol=1e-6)
 
 
+def test_vectors_that_are_named_keep_their_proportions_at_any_scale():
+    X = np.random.default_rng(0).normal(size=(300, 6)) * [1, 1, 900, 300, 100, 1]
+    spreads = Squash(X, np.arange(300), [slice(2, 5)])(X).std(axis=0)
+    assert_allclose(spreads[2:5] / spreads[2], X.std(axis=0)[2:5] / X[:, 2].std(), rtol=1e-6)
+    assert 0.5 < np.linalg.norm(spreads[2:5]) < 2
+    with pytest.raises(ValueError, match=r"within the 6 columns, not \(4, 7\)"):
+        AutoEnsembleClassifier(vectors=[(4, 7)]).fit(X, np.arange(300) % 2)
+
+
 def test_a_count_that_is_mostly_one_starts_no_vector():
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.geometric(0.9, 300), rng.random((300, 4)) < 0.02]).astype(float)

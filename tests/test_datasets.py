@@ -13,7 +13,7 @@ from ssl_mcs.datasets.loading import load_bundled
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment.config.plan import make_plan
 from ssl_mcs.experiment.config.settings import read_config
-from ssl_mcs.tables.columns.reader import Feature
+from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.options import Source
 
 UCI_FINGERPRINTS = {
@@ -92,9 +92,9 @@ def test_splits_are_stratified():
 
 def test_encoding_learns_from_training_rows_alone():
     train = np.arange(3)
-    X, _ = one_column([1, 3, np.nan, 1000], [0] * 4).encode(train)
+    X = one_column([1, 3, np.nan, 1000], [0] * 4).encode(train).X
     assert_allclose(X, [[-1, 0], [1, 0], [0, 1], [998, 0]])
-    X, origins = one_column([5, 6, 7, 8], [0] * 4, is_categorical=True).encode(train)
+    X, origins, _ = one_column([5, 6, 7, 8], [0] * 4, is_categorical=True).encode(train)
     assert_array_equal(X, np.eye(4)[:, :3])
     assert_array_equal(origins, [0, 0, 0])
 

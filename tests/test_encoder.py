@@ -1,6 +1,7 @@
 """TableEncoder gives finite numbers, learns from its own rows alone, and repeats itself later."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,18 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
+    parametrize_with_checks,
+)
 
 from ssl_mcs import AutoEnsembleClassifier, TableEncoder
 from ssl_mcs.datasets.loading import load_table
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import read_table
+
+pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 
 
 @pytest.fixture
@@ -44,6 +51,33 @@ def labels(frame, truth, n_labelled):
 @parametrize_with_checks([TableEncoder()])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
+
+
+def test_names_out_meet_scikit_learns_checks():
+    check_transformer_get_feature_names_out("TableEncoder", TableEncoder())
+    check_transformer_get_feature_names_out_pandas("TableEncoder", TableEncoder())
+
+
+def test_what_is_left_out_or_unread_is_warned_of(frame):
+    frame["size"] = ["big", *frame["size"][1:]]
+    with pytest.warns(UserWarning, match=r"size, 'big' in row 1\. Left out \(identifier\): id"):
+        TableEncoder().fit(frame)
+    with warnings.catch_warnings(action="error"):
+        TableEncoder(columns={"id": "numeric", "size": "numeric"}).fit(frame)
+
+
+def test_a_vector_keeps_its_proportions_and_its_columns_are_named():
+    vectors = np.random.default_rng(0).normal(50, [9, 3, 1], size=(40, 3))
+    frame = pd.DataFrame({"x": vectors[:, 0], "v": [None, *vectors[1:]]})
+    encoder = TableEncoder().fit(frame)
+    X = encoder.transform(frame)
+    assert encoder.get_feature_names_out().tolist() == ["x", "v_0", "v_1", "v_2", "v_missing"]
+    assert encoder.vectors_ == [(1, 4)]
+    assert_allclose(X[0, 1:], [0, 0, 0, 1])
+    centred = vectors[1:] - vectors[1:].mean(axis=0)
+    assert_allclose(X[1:, 1:4], centred / np.sqrt(centred.var(axis=0).sum()))
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert_array_equal(TableEncoder().fit_transform(pd.DataFrame({"v": list(unit)})), unit)
 
 
 def test_each_output_column_has_a_name_and_a_source(frame):

@@ -268,7 +268,11 @@ def test_transductive_error_and_kappa_are_those_of_a_fit_under_each_rule():
     task, (dataset,) = next(iter(plan.tasks.values())), plan.datasets.values()
     result = run_task(task, dataset)
     train, labelled, test = draw_split(dataset, 0.3, 0.1, derive_seed(0, 0, "split"))
-    (X, origins), truth, is_hidden = dataset.encode(train), dataset.codes, ~np.isin(train, labelled)
+    (X, origins, _), truth, is_hidden = (
+        dataset.encode(train),
+        dataset.codes,
+        ~np.isin(train, labelled),
+    )
     for rule in task.rules:
         model = make_method(task.spec, dataset, origins, derive_seed(0, 0, "method"))
         model.set_params(rule=rule).fit(X[train], np.where(is_hidden, -1, truth[train]))

@@ -1,5 +1,6 @@
 """Files as people save them give the clean file's result, or an error that names the cause."""
 
+import gzip
 import io
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.testing import assert_array_equal
 from ssl_mcs import limits
 from ssl_mcs.datasets.loading import load_file
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.description import describe_strays, describe_table
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import read_table
 
@@ -85,6 +87,11 @@ VARIANTS = {
     .replace("\n,", "\n?,")
     .replace("2,\n", "2,?\n")
     .replace(",", "   "),
+    "total.csv": CLEAN + "1202.75,Total,,,\n",
+    "balance.csv": CLEAN + "\n7,Total debits,,,\n9,Closing balance,,,\n",
+    "opening.csv": CLEAN.replace("class\n", "class\n7,Opening balance,,,\n"),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "records.jsonl": pd.read_csv(io.StringIO(CLEAN)).to_json(orient="records", lines=True),
     "book.xlsx": saved("to_excel"),
     "table.parquet": saved("to_parquet"),
 }
@@ -110,12 +117,6 @@ def test_only_an_empty_label_is_blank(load, classes):
             {"columns": {"class": "categorical"}},
         ),
         ("x,class\n.1,1\n.2,1.0\n.3,2", "form of a number", {"columns": {"class": "categorical"}}),
-        (
-            CLEAN.replace("-2.25", "approx"),
-            "'size' has 'approx' in row 3",
-            {"columns": {"size": "numeric"}},
-        ),
-        (CLEAN.replace("2024-02-01", "soon"), "'day' has 'soon' in row 3", {"ignore": ["day"]}),
         (column(["01/02/2024", "03/04/2024"]), "day or the month", {"columns": {"x": "date-dmy"}}),
         ('x,class\n"1,234",a\n5,b', "either decimal mark", {"decimal": ","}),
         ("x;class\n1.234;a\n5;b", "either decimal mark", {"decimal": "."}),
@@ -124,7 +125,9 @@ def test_only_an_empty_label_is_blank(load, classes):
         (CLEAN + "1,Bern,no,2024-01-01,#N/A", "a spreadsheet's error", {"blank": ["#N/A"]}),
         ("x,class\nu,a\nx,class\nu,b", "row 3 repeats the header", None),
         ("x,y,class\n.1,u,a\n.2,b\n.3,v,b", "row 3 has 2 cells", None),
-        (CLEAN + "Total,,,,\n", "row 7 is a row of totals", None),
+        (CLEAN + "9,Total,no,2024-12-31,\n", "row 7 is a row of totals", None),
+        (CLEAN + "\n9,,Saldo,,\n", "row 8 stands below an empty line", None),
+        ('x,class\n.1,"a, b"\n.2,"b,a"', "several labels", {"columns": {"class": "categorical"}}),
         (CLEAN + "1,2,3,4,5,6\n", "row 7 has 6 cells", None),
         (CLEAN.replace("Genève", '"Genève', 1), "row 3 has a stray or unclosed quote", None),
         (CLEAN.replace("size", "class"), "more than one column", None),
@@ -147,10 +150,10 @@ def test_a_workbook_with_two_candidate_sheets_needs_a_choice(load):
     book.save(stream := io.BytesIO())
     with pytest.raises(InputError, match="several sheets"):
         load(stream.getvalue(), "book.xlsx")
-    assert load(stream.getvalue(), "book.xlsx", sheet="Copy").table.grid.sheet == "Copy"
+    assert load(stream.getvalue(), "book.xlsx", sheet="Copy").table.contents.sheet == "Copy"
 
 
-@pytest.mark.parametrize("name", ["crlf.csv", "book.xlsx", "table.parquet"])
+@pytest.mark.parametrize("name", ["crlf.csv", "book.xlsx", "table.parquet", "records.jsonl"])
 @pytest.mark.parametrize("limit", ["TABLE_BYTES", "TABLE_CELLS", "TABLE_COLUMNS", "CLASSES"])
 def test_a_table_past_a_limit_is_refused(load, monkeypatch, name, limit):
     monkeypatch.setattr(limits, limit, 1)
@@ -183,6 +186,8 @@ SCRAPS = [
             "decimal-commas.csv",
             "day-first.csv",
             "unicode.txt",
+            "records.jsonl",
+            "packed.csv.gz",
             "book.xlsx",
             "table.parquet",
         ]
@@ -240,7 +245,7 @@ def read(tmp_path):
     def read(content, name="table.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         table = read_table(tmp_path / name, Source(**options))
-        return table, {name: column.cells.tolist() for name, column in table.columns.items()}
+        return table, {name: column.row_texts.tolist() for name, column in table.columns.items()}
 
     return read
 
@@ -255,17 +260,20 @@ def test_lone_quotes_do_not_join_rows(read):
 
 
 def test_a_row_with_only_a_name_is_data_and_a_note_is_named(read):
-    table, cells = read("tag,x,class\ntree 1,1,a\ntree 2,2,b\ntree 3,,\nMeasured by us in May,,\n")
+    table, cells = read("tag,x,class\ntree 1,1,a\ntree 2,2,b\ntree 3,3,\nMeasured by us in May,,\n")
     assert cells["tag"] == ["tree 1", "tree 2", "tree 3"]
-    assert table.passed_over == {4: "a note"}
-    assert len(read("text,class\nhi there,a\nbye,b\nNote that I wrote this one,\n")[0].lines) == 3
+    assert table.contents.passed_over == {4: "a note"}
+    assert (
+        len(read("text,class\nhi there,a\nbye,b\nNote that I wrote this one,\n")[0].contents.lines)
+        == 3
+    )
 
 
 @pytest.mark.parametrize("heading", ["Answer,Answer", "Which soil?,Which tree?"])
 def test_a_second_heading_is_no_class(read, heading):
     table, cells = read(f"soil,class\n{heading}\n" + "wet,ash\ndry,elm\nwet,\n" * 4)
     assert set(cells["class"]) == {"ash", "elm", ""}
-    assert list(table.passed_over) == [1]
+    assert list(table.contents.passed_over) == [1]
 
 
 def test_a_rare_class_in_the_first_row_is_data(read):
@@ -291,9 +299,8 @@ def test_a_given_delimiter_is_binding(read):
 
 def test_arff_and_keel_have_their_own_blanks(read):
     head = "% trees\n@RELATION t\n@attribute 'the note' string\n@attribute class {a,b}\n"
-    table, cells = read(head + "@outputs class\n@data\n'it\\'s, so', a\n% x\nq,?\nz, unlabeled\n")
+    _, cells = read(head + "@outputs class\n@data\n'it\\'s, so', a\n% x\nq,?\nz, unlabeled\n")
     assert cells == {"the note": ["it's, so", "q", "z"], "class": ["a", "", ""]}
-    assert table.kinds == {"class": "categorical"}
     with pytest.raises(InputError, match="row 6 is sparse"):
         read(head + "@data\n{1 a}\n")
 
@@ -305,8 +312,8 @@ def test_an_index_is_not_a_feature(read):
     assert list(read_table(frame, Source()).columns) == ["x", "class"]
 
 
-def test_ascii_is_utf_8_whatever_its_first_word(read):
-    assert read("BMI,class\n1,a\n")[0].grid.encoding == "utf-8"
+def test_ascii_is_ascii_whatever_its_first_word(read):
+    assert read("BMI,class\n1,a\n")[0].contents.encoding == "ascii"
 
 
 @pytest.mark.parametrize(
@@ -348,5 +355,82 @@ def test_an_output_for_another_target_blanks_nothing_and_one_without_sources_is_
 def test_a_single_column_of_sentences_is_not_cut_at_its_spaces(tmp_path):
     (tmp_path / "t.csv").write_text("text\nmy card is late\nwhat is the rate\nit will not work\n")
     table = read_table(tmp_path / "t.csv", Source(), known="text")
-    assert table.columns["text"].cells[0] == "my card is late"
-    assert table.columns["class"].cells.tolist() == [""] * 3
+    assert table.columns["text"].row_texts[0] == "my card is late"
+    assert table.columns["class"].row_texts.tolist() == [""] * 3
+
+
+@pytest.mark.parametrize("long_name", [45, 197, 199])
+def test_a_long_name_makes_no_row_a_note(read, long_name):
+    names = [f"Shop {number}" for number in range(200)]
+    names[long_name] = "The Old Corner Coffee House"
+    frame = pd.DataFrame({"merchant": names, "comment": None, "class": None})
+    frame.loc[:39, "class"] = ["food", "fuel"] * 20
+    assert read(frame.to_csv(index=False))[0].n_rows == 200
+
+
+def test_a_source_that_declares_its_columns_has_no_titles_or_notes(read):
+    frame = pd.read_csv(
+        io.StringIO("x,y,class\ncm,kg,\n1,2,a\n2,3,b\n3,4,a\nTotal,,\nSource: us,,")
+    )
+    assert read(frame.to_csv(index=False))[0].n_rows == 3
+    assert read_table(frame, Source()).n_rows == 5
+    assert read(frame.to_parquet(), "t.parquet")[0].n_rows == 5
+    assert read(frame.to_json(orient="records", lines=True), "t.jsonl")[0].n_rows == 5
+
+
+def test_a_first_row_with_a_stray_is_data(read):
+    assert read("title,volume,class\nOaks,Vol 7,\nElms,1,a\nFirs,2,b\nYews,3,a\n")[0].n_rows == 4
+
+
+def test_a_row_appended_to_an_output_is_data(read):
+    rows = "text,class,confidence,label_source\nhi,a,1,given\nbye,b,1,given\n\nwhere is my card\n"
+    assert read(rows)[0].n_rows == 3
+
+
+def test_strays_are_gaps_and_are_named(load):
+    features = load(CLEAN.replace("-2.25", "approx").replace("2024-03-04", "soon")).features
+    assert list(describe_strays(features)) == [
+        "Read as missing (no number): 1 cell of size, 'approx' in row 3",
+        "Read as missing (no date): 1 cell of day, 'soon' in row 5",
+    ]
+    assert_array_equal(features[0].values, [1.5, np.nan, np.nan, 1200.5, 3])
+
+
+@pytest.mark.parametrize("target", ["class", "G0_X", "0.5", "cyt"])
+def test_a_first_row_with_a_name_of_its_own_is_no_header(read, target):
+    rows = "".join(f"G{n}_X {n}.5 {'nuc' if n % 2 else 'cyt'}\n" for n in range(9))
+    with pytest.raises(InputError, match=r"has no header.*--no-header.*the last is 3"):
+        read(rows, target=target)
+
+
+def test_years_may_name_columns(read):
+    assert read("land,2023,2024\nPeru,1.5,1\nChad,2.5,0\n", target="2024")[0].n_rows == 2
+
+
+def test_a_list_of_labels_is_blank_or_one_label_or_refused(read):
+    frame = pd.DataFrame({"x": [0.5, 1.5, 2.5], "class": [["a"], [], None]})
+    assert read(frame.to_parquet(), "t.parquet")[1]["class"] == ["a", "", ""]
+    frame.at[2, "class"] = ["a", "b"]
+    with pytest.raises(InputError, match="in row 3: several labels in one cell"):
+        read(frame.to_parquet(), "t.parquet")
+
+
+def test_joined_labels_get_a_notice_and_names_with_commas_none(read):
+    def notices(*classes):
+        table, _ = read(pd.DataFrame({"x": 0.5, "class": classes}).to_csv(index=False))
+        return [line for line in describe_table(table) if "several labels" in line]
+
+    assert "'a; b'" in notices("a", "c", "a; b")[0]
+    assert notices("Food, drink", "Fuel") == notices("1", "1,5") == []
+
+
+def test_json_lines_that_are_not_are_refused_by_row(read):
+    for content, cause in [('{"class": 1}\n\n{"class', "row 3 is not JSON"), ("[1]", "no object")]:
+        with pytest.raises(InputError, match=cause):
+            read(content, "t.jsonl")
+
+
+def test_a_packed_file_is_limited_by_what_it_unpacks_to(read, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacked bytes in a table is past the limit"):
+        read(gzip.compress(CLEAN.encode() * 50), "t.csv.gz")

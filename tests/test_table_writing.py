@@ -3,7 +3,6 @@
 import csv
 import datetime
 import re
-import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -19,7 +18,8 @@ from ssl_mcs.errors import InputError
 from ssl_mcs.tables.cells import defuse, restore
 from ssl_mcs.tables.options import TableOptions
 from ssl_mcs.tables.table import read_table
-from ssl_mcs.tables.writing import write_table
+from ssl_mcs.tables.writing import EditedTable
+from tests.helpers import parts, rewrite
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -32,9 +32,9 @@ def folder(tmp_path, monkeypatch):
 def fill(source, output, label="b"):
     """Fill every blank and add a column. Return the table, and how many cells were guarded."""
     table = read_table(Path(source), TableOptions(target="kind"))
-    blanks = {row: label for row, text in enumerate(table.columns["kind"].cells) if not text}
-    edits = {"kind": blanks, "new": dict.fromkeys(range(len(table.lines)), 0.5)}
-    return table, write_table(table, edits, Path(output), [Path(source)])
+    blanks = {row: label for row, text in enumerate(table.labels.row_texts) if not text}
+    edits = {"kind": blanks, "new": dict.fromkeys(range(table.n_rows), 0.5)}
+    return table, EditedTable(table, edits).write(Path(output), [Path(source)])
 
 
 def save(rows, name):
@@ -60,20 +60,8 @@ def load(name):
     if name.endswith("parquet"):
         arrow = parquet.read_table(name)
         return [arrow.column_names, *(list(row.values()) for row in arrow.to_pylist())]
-    with Path(name).open(newline="", encoding="utf-8") as stream:
+    with Path(name).open(newline="", encoding="utf-8-sig") as stream:
         return list(csv.reader(stream, delimiter="\t" if name.endswith("tsv") else ","))
-
-
-def parts(name):
-    with zipfile.ZipFile(name) as archive:
-        return {part: archive.read(part).decode() for part in archive.namelist()}
-
-
-def rewrite(name, change):
-    changed = change(parts(name))
-    with zipfile.ZipFile(name, "w") as archive:
-        for part, content in changed.items():
-            archive.writestr(part, content)
 
 
 FORMATS = ["csv", "tsv", "xlsx", "parquet"]
@@ -94,9 +82,15 @@ def test_every_given_cell_comes_back_in_its_place(source, output, cells):
         table, _ = fill(f"in.{source}", f"out.{output}")
     except InputError:
         assume(False)
+    is_data = [source == "parquet" or line in table.contents.lines for line in range(len(rows))]
     guard = defuse if output.endswith("sv") else str
     for line, (old, new) in enumerate(zip(rows, load(f"out.{output}"), strict=True)):
-        expected = [guard(old[0]), guard(old[1]), old[2] or "b" * (line in table.lines), old[3]]
+        expected = [
+            guard(old[0]),
+            guard(old[1]),
+            old[2] or "b" * is_data[line],
+            old[3],
+        ]
         assert ["" if cell is None else str(cell) for cell in new[:4]] == expected
 
 
@@ -109,7 +103,7 @@ def test_arff_keeps_its_lines_and_declares_the_new_column(cells):
     Path("in.arff").write_text(head + "@data\n" + "\n".join(lines), "utf-8")
     assume(all(x.strip() for x, _ in cells))
     table, _ = fill("in.arff", "out.arff")
-    assert [row[0] for row in table.grid.rows[4:]] == [x for x, _ in cells]
+    assert table.contents.columns[0].tolist() == [x for x, _ in cells]
     filled = "\n".join(line[:-1] + line[-1].replace("?", "b") + ",0.5" for line in lines)
     assert Path("out.arff").read_text("utf-8") == f"{head}@attribute new real\n@data\n{filled}"
 
@@ -151,6 +145,8 @@ def test_parquet_drops_no_row_that_was_passed_over():
     Path("in.csv").write_text("x,kind\ncm,\n1,a\n2,b\n3,\nSource: us,\n")
     fill("in.csv", "out.parquet")
     assert [row[0] for row in load("out.parquet")] == ["x", "cm", "1", "2", "3", "Source: us"]
+    again = read_table(Path("out.parquet"), TableOptions(target="kind"))
+    assert again.columns["x"].row_texts.tolist() == ["1", "2", "3"]
 
 
 def test_parquet_keeps_its_categories_index_and_types():
@@ -165,7 +161,7 @@ def test_parquet_keeps_its_categories_index_and_types():
 def test_pandas_reads_a_copy_whose_columns_were_numbered():
     pd.DataFrame({0: [1.5, 2.5], 1: ["a", None]}).to_parquet("in.parquet")
     table = read_table(Path("in.parquet"), TableOptions(target="1"))
-    write_table(table, {"1": {1: "a"}, "new": {0: 1.0, 1: 0.5}}, Path("out.parquet"), [])
+    EditedTable(table, {"1": {1: "a"}, "new": {0: 1.0, 1: 0.5}}).write(Path("out.parquet"), [])
     assert pd.read_parquet("out.parquet").values.tolist() == [[1.5, "a", 1.0], [2.5, "a", 0.5]]
 
 
@@ -173,7 +169,7 @@ def test_a_new_workbook_keeps_digits_and_times():
     rows = [["x", "t", "kind"], [0.1 + 0.2, datetime.datetime(2024, 1, 2, 3), "_x0041_\x07"]]
     save(rows, "in.parquet")
     fill("in.parquet", "out.xlsx")
-    assert read_table(Path("out.xlsx"), TableOptions(target="kind")).grid.rows[1][:3] == rows[1]
+    assert read_table(Path("out.xlsx"), TableOptions(target="kind")).contents.rows[1][:3] == rows[1]
 
 
 @pytest.fixture
@@ -224,7 +220,7 @@ def test_a_merged_label_holds_for_all_its_rows_and_a_merged_blank_is_split(book)
     book.active.merge_cells("B5:B6")
     book.save("in.xlsx")
     table, _ = fill("in.xlsx", "out.xlsx", "a")
-    assert table.columns["kind"].cells.tolist() == ["a", "b", "b", "", ""]
+    assert table.labels.row_texts.tolist() == ["a", "b", "b", "", ""]
     assert [row[1] for row in load("out.xlsx")] == ["kind", "a", "b", None, "a", "a"]
     assert str(openpyxl.load_workbook("out.xlsx").active.merged_cells) == "B3:B4"
 
@@ -246,7 +242,7 @@ def test_a_formula_that_shows_nothing_is_blank_and_others_outlive_it(book):
 
     rewrite("in.xlsx", compute)
     table, _ = fill("in.xlsx", "out.xlsx")
-    assert table.columns["kind"].cells.tolist() == ["a", "b", "", "a", ""]
+    assert table.labels.row_texts.tolist() == ["a", "b", "", "a", ""]
     assert [row[1] for row in load("out.xlsx")[3:]] == ["b", '=IF(A5=4,"a","")', "b"]
     assert pd.read_excel("out.xlsx")["kind"][3] == "a"
     assert "calcChain" not in str(parts("out.xlsx"))

@@ -11,7 +11,10 @@ import click
 from ssl_mcs import __version__
 from ssl_mcs.errors import InputError
 
-FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+# The exit codes. click also gives 2 for a mistake, and a shell 130 for Ctrl-C.
+FAILED = 1
+MISTAKE = 2
+INTERRUPTED = 130
 
 
 def notify(message: str) -> None:
@@ -34,11 +37,16 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (OSError, MemoryError) as error:
-            notify(f"Error: {str(error) or 'out of memory'}. Finished work is kept.")
+            notify(f"Error: {str(error) or 'out of memory'}.{_what_is_kept(ctx)}")
             ctx.exit(FAILED)
         except KeyboardInterrupt:
-            notify("\nInterrupted. Finished work is kept.")
+            notify(f"\nInterrupted.{_what_is_kept(ctx)}")
             ctx.exit(INTERRUPTED)
+
+
+def _what_is_kept(ctx: click.Context) -> str:
+    """Only a run stores its work as it goes."""
+    return " Finished work is kept." if ctx.invoked_subcommand == "run" else ""
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

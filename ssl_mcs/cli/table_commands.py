@@ -20,8 +20,8 @@ _TABLE_OPTIONS = [
         "columns",
         multiple=True,
         metavar="NAME=KIND",
-        help="Give a column's kind: numeric, categorical, boolean, date, date-dmy, date-mdy "
-        "or text.",
+        help="Give a column's kind: numeric, categorical, boolean, date, date-dmy, date-mdy, "
+        "text or vector.",
     ),
     click.option("--blank", multiple=True, metavar="MARK", help="A label that means blank."),
     click.option(
@@ -58,8 +58,10 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
 
     from ssl_mcs.tables.options import Kind
 
-    kinds = {name: kind for name, _, kind in (entry.rpartition("=") for entry in columns)}
-    for kind in kinds.values():
+    kinds = {}
+    for entry in columns:
+        name, _, kind = entry.rpartition("=")
+        kinds[name] = kind
         if kind not in get_args(Kind):
             raise InputError(f"--column takes NAME=KIND: {unknown('kind', kind, get_args(Kind))}")
     return kinds
@@ -91,22 +93,31 @@ def label(
     output: Path,
     force: bool,
     learn_from: Path | None,
+    ask: int,
+    precision: float | None,
+    method: str,
+    seed: int,
     columns: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Fill the blank labels of a TABLE: CSV or other text, ARFF, xlsx or Parquet.
+    """Fill the blank labels of a TABLE: CSV or other text, JSON lines, ARFF, xlsx or Parquet.
 
     TABLE may be an earlier output, in which you have filled or corrected labels.
     """
     from ssl_mcs.tables.description import counted
-    from ssl_mcs.tables.writing import check_destination
+    from ssl_mcs.tables.destination import check_destination
 
     kinds = _kinds(columns)
     check_destination(output, [table, learn_from], force=force)
 
-    from ssl_mcs.labelling import labeller  # slow to import, so after the quick refusals
+    # These are slow to import, so they come after the quick refusals.
+    from ssl_mcs.labelling.labeller import Request, label_rows, read_tables
+    from ssl_mcs.labelling.result import check_room
 
-    result = labeller.label(table, learn_from=learn_from, columns=kinds, **options)
+    request = Request(ask, precision, method, seed)
+    rows = read_tables(table, learn_from=learn_from, columns=kinds, **options)
+    check_room(rows, output)
+    result = label_rows(rows, request)
     n_guarded = result.write(output, force=force)
     click.echo(result)
     if n_guarded:

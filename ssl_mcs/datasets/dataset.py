@@ -4,12 +4,23 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.encoding.sentences import load_model
-from ssl_mcs.tables.columns.reader import Feature
+from ssl_mcs.tables.columns.feature import Feature
+
+
+class Encoded(NamedTuple):
+    """A data set's rows as finite numbers."""
+
+    X: Floats
+    origins: Ints
+    """The feature behind each column."""
+    vectors: list[tuple[int, int]]
+    """The start and stop of each run of columns that forms a vector."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +51,17 @@ class Dataset:
         values = self.values
         facts: list[object] = [values.shape, self.feature_names, self.classes, self.standardise]
         facts += [(f.name, f.kind, f.levels) for f in self.features if f.kind != "numeric"]
-        facts += [load_model(self.text_model).digest] if self.text_model else []
+        if self.text_model:
+            facts.append(load_model(self.text_model).digest)
         digest = hashlib.sha256(json.dumps(facts).encode())
         has_levels = [bool(feature.levels) for feature in self.features]
         for array in (values, has_levels, self.codes, self.is_test):
-            digest.update(b"" if array is None else np.ascontiguousarray(array, "<f8").data)
+            if array is not None:
+                digest.update(np.ascontiguousarray(array, "<f8").data)
         return digest.hexdigest()
 
-    def encode(self, train: Ints) -> tuple[Floats, Ints]:
-        """Return all rows as finite numbers, and the feature behind each column.
+    def encode(self, train: Ints) -> Encoded:
+        """Return all rows as finite numbers.
 
         The encoder learns its medians, scales, categories and words from the `train` rows alone.
         """
@@ -56,4 +69,6 @@ class Dataset:
 
         encoder = TableEncoder(standardise=self.standardise, text_model=self.text_model)
         encoder.fit_features([feature.take(train) for feature in self.features])
-        return encoder.transform_features(self.features), encoder.origins_
+        return Encoded(
+            encoder.transform_features(self.features), encoder.origins_, encoder.vectors_
+        )

@@ -11,9 +11,11 @@ from ssl_mcs.datasets.generated import draw_gaussian
 from ssl_mcs.errors import InputError, listing, unknown
 from ssl_mcs.files import DATA, bundled_datasets
 from ssl_mcs.tables.classes import DROPPED, read_classes
-from ssl_mcs.tables.columns.reader import Feature, read_features
+from ssl_mcs.tables.columns import strings
+from ssl_mcs.tables.columns.column import Column
+from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
 from ssl_mcs.tables.options import Source
-from ssl_mcs.tables.table import Column, Table, read_table
+from ssl_mcs.tables.table import Table, read_table
 
 _OWN_SPLIT = "split"
 
@@ -63,36 +65,38 @@ def load_file(
 
 def load_table(table: Table, source: Source, split_column: str | None = None) -> Loaded:
     """Make a data set of a table that has been read, from a file or from a data frame."""
-    target = table.find(source.target)
-    split_column = None if split_column is None else table.find(split_column)
-    is_exact = any(
-        table.find(n) == target and k == "categorical" for n, k in source.columns.items()
-    )
-    classes, codes = read_classes(table.columns[target], source, is_exact=is_exact)
+    if split_column is not None:
+        split_column = table.find(split_column)
+    classes, codes = read_classes(table.labels, source)
     ignored = [table.find(name) for name in source.ignore]
     wanted = table.columns if source.features is None else map(table.find, source.features)
-    names = [name for name in wanted if name not in (target, split_column, *ignored)]
-    features = read_features(table, names, source) + [Feature(name, "ignored") for name in ignored]
-    used = [feature for feature in features if feature.values is not None]
-    if not used:
-        reasons = listing(f"{feature.name} ({feature.kind})" for feature in features)
-        raise InputError(f"has no column to learn from. Left out: {reasons}.")
-    kept = codes != DROPPED
+    names = [name for name in wanted if name not in (table.target, split_column, *ignored)]
+    features = table.read_features(names, source)
+    features += [Feature(name, "ignored") for name in ignored]
+    refuse_if_none_is_used(features)
+
+    used = [feature for feature in features if feature.is_used]
+    is_test = None if split_column is None else _test_rows(table.columns[split_column], codes)
+    if not (is_kept := codes != DROPPED).all():
+        used = [feature.take(is_kept) for feature in used]
+        codes = codes[is_kept]
+        is_test = None if is_test is None else is_test[is_kept]
+    has_text = any(feature.kind == "text" for feature in used)
     dataset = Dataset(
-        [feature.take(kept) for feature in used],
-        codes[kept],
+        used,
+        codes,
         classes,
-        None if split_column is None else _test_rows(table.columns[split_column], codes)[kept],
-        source.standardise is not False,
-        source.text_model if any(feature.kind == "text" for feature in used) else None,
+        is_test,
+        standardise=source.standardise is not False,
+        text_model=source.text_model if has_text else None,
     )
     return Loaded(dataset, table, features)
 
 
 def _test_rows(column: Column, codes: Ints) -> Array:
-    words = column.texts.str.lower()
+    words = column.distinct.texts
     # A row without a label always trains, so it need not say so.
     is_needed = np.bincount(column.which, codes >= 0) > 0
-    if (is_other := ~words.isin(["train", "test"]) & is_needed).any():
+    if (is_other := ~strings.is_among(words, ["train", "test"]) & is_needed).any():
         raise InputError(f"{column.cite(is_other)}. A split column holds only train and test.")
-    return np.asarray(words == "test")[column.which]
+    return strings.is_among(words, ["test"])[column.which]

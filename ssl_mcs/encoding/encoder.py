@@ -1,36 +1,48 @@
 """The transformer from a table to numbers."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_mcs.arrays import Array, Floats
-from ssl_mcs.encoding.column_encoders import fit_encoder
-from ssl_mcs.errors import InputError, listing
+from ssl_mcs.encoding.column_encoders import ENCODERS, Settings
+from ssl_mcs.errors import InputError, listing, unknown
 from ssl_mcs.learners.parameters import check_parameters
-from ssl_mcs.tables.columns.reader import Feature
-from ssl_mcs.tables.formats.frames import as_frame, read_frame, read_frame_like
-from ssl_mcs.tables.options import Kind, TableOptions
+from ssl_mcs.tables.columns.column import Column
+from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
+from ssl_mcs.tables.columns.reader import ColumnReader
+from ssl_mcs.tables.description import describe_strays
+from ssl_mcs.tables.formats.frames import as_pandas, plain_cells
+from ssl_mcs.tables.options import Kind
 
-_MOST_COLUMNS, _MOST_CELLS, _LEAST_ROOM = 2000, 20_000_000, 3
+# The budget of all categories and texts. The first bounds a fit's time, and the second is 160 MB.
+_MOST_COLUMNS = 2000
+_MOST_CELLS = 20_000_000
+# In fewer dimensions, random vectors would not keep even a few dozen categories apart.
+_LEAST_ROOM = 3
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Turn a table of numbers, booleans, dates, categories and texts into finite numbers.
+    """Turn a table of numbers, booleans, dates, categories, texts and vectors into finite numbers.
 
-    Cells are read as ``ssl-mcs label`` reads them, so ``"1,5 kg"`` is a number and ``"3 May 2024"``
-    a date. Empty columns and identifiers are left out. A later table is treated as the first was.
+    Columns are read as ``ssl-mcs label`` reads them. A type is believed, and text is parsed, so
+    ``"1,5 kg"`` is a number and ``"3 May 2024"`` a date. Empty columns and identifiers are left
+    out, and a cell that does not fit its column's kind is a gap. A warning names any identifier
+    and any such cell. A later table is treated as the first was.
 
-    - A number or a boolean is one column. A gap gets the median, and a flag.
+    - A number, a duration in hours or a boolean is one column. A gap gets the median, and a flag.
     - A date is a count of days, with its weekday and its hour.
     - Up to 50 categories get an indicator each. One that was not seen in `fit` has none set.
     - A text, or one of more categories, is a vector of length one with up to 100 entries: the main
       directions of the TF-IDF of its words and character n-grams. Rescaling such entries one by
       one harms them, so put no scaler after this step.
+    - A list or an array of numbers in each cell, such as an embedding, is a vector too.
 
     Where categories and texts would fill more than 2,000 columns or 20 million cells, those that
     need the most get shorter vectors.
@@ -39,13 +51,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     ----------
     columns : dict, default=None
         The kinds of some columns, by name: "numeric", "boolean", "date", "date-dmy", "date-mdy",
-        "categorical" or "text". Such a column is never left out, and a cell that does not fit its
-        kind is a gap. The other columns' kinds are inferred, and such a cell is an error.
+        "categorical", "text" or "vector". Such a column is never left out.
     decimal : {".", ","}, default=None
         The decimal mark of numbers that are written as text, where they do not show it.
     standardise : bool, default=True
         Give numbers and dates a mean of zero and a variance of one. A few values that lie 50 times
-        as far out as all others, as fill values do, are clipped first.
+        as far out as all others, as fill values do, are clipped first. Vectors are centred and
+        scaled as a whole, unless they have length one.
     text_model : str, default=None
         A sentence model, by its name on the Hugging Face Hub or its folder, whose embeddings join
         each text's vector. It needs the extra ``text``. Without one, nothing is downloaded.
@@ -56,6 +68,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         Each input column's kind, by name; or "empty" or "identifier" if it is left out.
     origins_ : ndarray of shape (n_features_out,)
         For each output column, the position of the input column that it comes from.
+    vectors_ : list of (int, int)
+        The start and stop of each run of output columns that forms a vector, as
+        `AutoEnsembleClassifier` takes them.
     n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -122,33 +137,40 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             Finite numbers.
         """
         check_is_fitted(self)
-        frame = as_frame(X)
-        validate_data(self, frame, skip_check_array=True, reset=False)
-        return self.transform_features(read_frame_like(frame, self._layout, self._options()))
+        columns = self._columns(X, reset=False)
+        used = [place for place, feature in enumerate(self._layout) if feature.is_used]
+        reader = ColumnReader([columns[place] for place in used], self.decimal)
+        features = reader.read_like([self._layout[place] for place in used])
+        _warn_of_losses(features)
+        return self.transform_features(features)
 
     def fit_features(self, features: Sequence[Feature]) -> Self:
-        """Do as `fit`, for columns that `ssl_mcs.tables.columns.reader` has read already."""
-        used = {place: f for place, f in enumerate(features) if f.values is not None}
-        if not used:
-            reasons = listing(f"{feature.name} ({feature.kind})" for feature in features)
-            raise InputError(f"The table has no column to learn from. Left out: {reasons}.")
-        room = _room(list(used.values()))
-        self._encoders = {
-            f.name: fit_encoder(f, room, self.standardise, self.text_model) for f in used.values()
-        }
-        self._layout = [f.take(np.arange(0))._replace(levels=()) for f in features]
+        """Do as `fit`, for columns that a `ColumnReader` has read already."""
+        refuse_if_none_is_used(features)
+        used = {place: feature for place, feature in enumerate(features) if feature.is_used}
+        settings = Settings(_room(list(used.values())), self.standardise, self.text_model)
+        self._encoders = [ENCODERS[feature.kind](feature, settings) for feature in used.values()]
+        no_rows = np.arange(0)
+        self._layout = [feature.take(no_rows)._replace(levels=()) for feature in features]
         self.kinds_ = {feature.name: feature.kind for feature in features}
-        self.origins_ = np.repeat(list(used), [len(e.suffixes) for e in self._encoders.values()])
+        self.origins_ = np.repeat(list(used), [len(e.suffixes) for e in self._encoders])
+        starts = self.origins_.searchsorted(list(used)).tolist()
+        self.vectors_ = [
+            (start, start + encoder.vector_width)
+            for start, encoder in zip(starts, self._encoders, strict=True)
+            if encoder.vector_width
+        ]
         return self
 
     def transform_features(self, features: Sequence[Feature]) -> Floats:
-        """Do as `transform`, for columns that `ssl_mcs.tables.columns.reader` has read already."""
-        used = [feature for feature in features if feature.values is not None]
-        X, start = np.empty((len(used[0].numbers), len(self.origins_))), 0
-        for feature in used:
-            part = self._encoders[feature.name](feature)
-            X[:, start : start + part.shape[1]] = part
-            start += part.shape[1]
+        """Do as `transform`, for columns that a `ColumnReader` has read already."""
+        used = [feature for feature in features if feature.is_used]
+        X = np.empty((len(used[0].numbers), len(self.origins_)))
+        start = 0
+        for feature, encoder in zip(used, self._encoders, strict=True):
+            stop = start + len(encoder.suffixes)
+            X[:, start:stop] = encoder(feature)
+            start = stop
         return X
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -157,7 +179,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         Parameters
         ----------
         input_features : array-like of str, default=None
-            Names for the input columns, in place of those seen in `fit`.
+            Names for the input columns. If those had names in `fit`, these must be the same.
 
         Returns
         -------
@@ -165,8 +187,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             Distinct names.
         """
         check_is_fitted(self)
-        inputs = list(self.kinds_ if input_features is None else input_features)
-        suffixes = [suffix for encoder in self._encoders.values() for suffix in encoder.suffixes]
+        inputs = self._input_names(input_features)
+        suffixes = [suffix for encoder in self._encoders for suffix in encoder.suffixes]
         names: dict[str, None] = {}
         for origin, suffix in zip(self.origins_, suffixes, strict=True):
             name = f"{inputs[origin]}{suffix}"
@@ -175,20 +197,70 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             names[name] = None
         return np.array(list(names), object)
 
+    def _input_names(self, input_features: Any) -> list[str]:
+        # The messages are those that scikit-learn's checks ask for.
+        if input_features is None:
+            return list(self.kinds_)
+        names = list(input_features)
+        if names != list(getattr(self, "feature_names_in_", names)):
+            raise ValueError("input_features is not equal to feature_names_in_")
+        if len(names) != len(self.kinds_):
+            raise ValueError(
+                "input_features should have length equal to number of features "
+                f"({len(self.kinds_)}), got {len(names)}"
+            )
+        return names
+
     def _read_first(self, X: Any) -> list[Feature]:
         check_parameters(self)
-        frame = as_frame(X)
-        validate_data(self, frame, skip_check_array=True)
-        return read_frame(frame, self._options())
+        columns = self._columns(X, reset=True)
+        names = [column.name for column in columns]
+        given = {str(name): kind for name, kind in (self.columns or {}).items()}
+        for name in given.keys() - names:
+            raise InputError(unknown("column", name, names))
+        features = ColumnReader(columns, self.decimal).read(given)
+        refuse_if_none_is_used(features)
+        _warn_of_losses(features)
+        return features
 
-    def _options(self) -> TableOptions:
-        kinds = {str(name): kind for name, kind in (self.columns or {}).items()}
-        return TableOptions(columns=kinds, decimal=self.decimal)
+    def _columns(self, X: Any, *, reset: bool) -> list[Column]:
+        frame = _as_frame(X)
+        validate_data(self, frame, skip_check_array=True, reset=reset)
+        names = pd.Index([str(name) for name in frame.columns])
+        if names.has_duplicates:
+            raise InputError(
+                f"The table has more than one column {names[names.duplicated()][0]!r}."
+            )
+        if not len(frame):
+            raise InputError("The table has no rows.")
+        lines = np.arange(len(frame))
+        return [Column(str(name), plain_cells(cells), lines) for name, cells in frame.items()]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    """Return a data frame of any library, a series or an array as a pandas frame."""
+    if isinstance(X, pd.Series):
+        return X.to_frame()
+    if hasattr(X, "columns"):
+        return as_pandas(X)
+    if isinstance(X, list | tuple):
+        X = np.array(X, object)  # or NumPy would make text of the numbers beside a word
+    return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False)).infer_objects()
+
+
+def _warn_of_losses(features: list[Feature]) -> None:
+    """Say what the commands say in their account. A kind that the user gave is no surprise."""
+    losses = list(describe_strays([f for f in features if not f.notation.is_given]))
+    if identifiers := [feature.name for feature in features if feature.kind == "identifier"]:
+        losses.append(f"Left out (identifier): {listing(identifiers)}")
+    if losses:
+        advice = "To read a column in another way, give its kind in `columns`."
+        warnings.warn(". ".join([*losses, advice]), stacklevel=2)
 
 
 def _room(features: list[Feature]) -> int:

@@ -79,10 +79,12 @@ def run_task(task: Task, dataset: Dataset) -> Result:
     test_seed = derive_seed(task.seed, 0, "test") if task.has_fixed_test else None
     train, labelled, test = draw_split(dataset, task.test, task.labelled, seed, test_seed)
     with _one_thread():
-        X, origins = dataset.encode(train)
+        X, origins, vectors = dataset.encode(train)
     truth, is_given = dataset.codes[train], np.isin(train, labelled)
     seed = derive_seed(task.seed, task.repeat, f"method {task.fold}" if task.fold else "method")
     model = make_method(task.spec, dataset, origins, seed)
+    if model.capabilities.vectors and model.vectors is None:
+        model.set_params(vectors=vectors)
     scores: dict[str, dict[str, list[float]]] = {r: {m: [] for m in MEASURES} for r in task.rules}
     result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}
     y = truth if task.all_labels else np.where(is_given, truth, UNLABELED)

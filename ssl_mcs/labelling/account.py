@@ -1,16 +1,21 @@
 """What happened to a table, in words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ssl_mcs.errors import listing
+from ssl_mcs.labelling.outcome import Outcome
 from ssl_mcs.labelling.sources import Rows
-from ssl_mcs.tables import earlier
-from ssl_mcs.tables.description import counted, describe_columns, describe_table
-
-if TYPE_CHECKING:
-    from ssl_mcs.labelling.result import Labelling
+from ssl_mcs.tables.added_columns import (
+    ASKED,
+    AUDIT,
+    DOUBTFUL,
+    GIVEN,
+    PREDICTED,
+    SOURCES,
+    UNFAMILIAR,
+    UNSURE,
+)
+from ssl_mcs.tables.description import counted, describe_columns, describe_strays, describe_table
 
 _VERDICTS = {
     "helped": "The unlabelled rows helped",
@@ -20,18 +25,15 @@ _VERDICTS = {
 _MOST_CLASSES, _MOST_COLUMNS = 40, 5
 
 
-def describe(result: "Labelling", rows: Rows, added: list[str], precision: float | None) -> str:
+def describe(result: Outcome, rows: Rows, added: list[str], precision: float | None) -> str:
     """Give the counts, the columns, the expected accuracy and the rows to look at."""
-    *others, table = rows.tables
     leading = result.importances[result.importances >= 0.005][:_MOST_COLUMNS]
     mattered = listing(f"{name} {share:.0%}" for name, share in leading.items())
     mended, spoilt = result.effect
     paragraphs = [
         [
             *_describe_counts(result, added, precision),
-            *(f"{t.path or 'learn_from'}: {line}" for t in others for line in describe_table(t)),
-            *describe_table(table),
-            *describe_columns(rows.features),
+            *_describe_reading(rows),
             *[f"Mattered most: {mattered}"] * (len(result.importances) > 1 and len(leading) > 0),
         ],
         _describe_classes(result),
@@ -48,23 +50,35 @@ def describe(result: "Labelling", rows: Rows, added: list[str], precision: float
     return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)
 
 
-def _describe_counts(result: "Labelling", added: list[str], precision: float | None) -> list[str]:
+def _describe_reading(rows: Rows) -> list[str]:
+    *others, table = rows.tables
+    lines = []
+    for other in others:
+        remarks = [*describe_table(other), *describe_strays(rows.features)]
+        lines += [f"{other.path or 'learn_from'}: {remark}" for remark in remarks]
+    lines += describe_table(table)
+    lines += describe_columns(rows.features)
+    lines += describe_strays(rows.own_features)
+    return lines
+
+
+def _describe_counts(result: Outcome, added: list[str], precision: float | None) -> list[str]:
     counts, n_given = result.counts, result.classes["given"].sum()
-    if not any(counts[source] for source in earlier.SOURCES if source != earlier.GIVEN):
+    if not any(counts[source] for source in SOURCES if source != GIVEN):
         return [
-            f"Found no blank rows, so checked {counted(counts[earlier.GIVEN], 'given label')}, and "
+            f"Found no blank rows, so checked {counted(counts[GIVEN], 'given label')}, and "
             f"added the columns {listing(added)}.",
             "If a mark such as ? or -1 stands for a blank, name it with --blank.",
         ]
     lines = [
-        f"Filled {counted(counts[earlier.PREDICTED], 'blank label')} from {n_given:,} given, and "
+        f"Filled {counted(counts[PREDICTED], 'blank label')} from {n_given:,} given, and "
         f"added the columns {listing(added)}."
     ]
     if precision is not None:
-        goal, left = f"{100 * precision:g}%", counted(counts[earlier.UNSURE], "unsure row")
+        goal, left = f"{100 * precision:g}%", counted(counts[UNSURE], "unsure row")
         if result.accuracy is None:
             lines.append(f"Left {left} blank: with no known accuracy, nothing can promise {goal}.")
-        elif counts[earlier.PREDICTED]:
+        elif counts[PREDICTED]:
             lines.append(
                 f"Those are sure enough for {goal} of them to be right. Left {left} blank."
             )
@@ -73,7 +87,7 @@ def _describe_counts(result: "Labelling", added: list[str], precision: float | N
     return lines
 
 
-def _describe_classes(result: "Labelling") -> list[str]:
+def _describe_classes(result: Outcome) -> list[str]:
     classes = result.classes if result.accuracy is not None else result.classes.iloc[:, :2]
     shown = classes.nlargest(_MOST_CLASSES, "given").reindex(classes.index).dropna(how="all")
     cells = [["Class", *shown.columns]]
@@ -88,7 +102,7 @@ def _describe_classes(result: "Labelling") -> list[str]:
     )
 
 
-def _describe_accuracy(result: "Labelling") -> list[str]:
+def _describe_accuracy(result: Outcome) -> list[str]:
     corrected = ["The predictions are corrected for the blank rows' class shares."]
     if result.interval is None and not result.differences:
         return ["Expected accuracy: unknown, since no class has a label to spare. Label more rows."]
@@ -105,7 +119,7 @@ def _describe_accuracy(result: "Labelling") -> list[str]:
         if result.is_audited
         else f"by cross-validation of {counted(n_tested, 'label')}"
     )
-    scope = ", if every blank row were filled" * bool(result.counts[earlier.UNSURE])
+    scope = ", if every blank row were filled" * bool(result.counts[UNSURE])
     return [
         f"Expected accuracy: {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), "
         f"{basis}{scope}.",
@@ -117,16 +131,16 @@ def _describe_accuracy(result: "Labelling") -> list[str]:
 def _describe_work(counts: dict[str, int], added: list[str]) -> list[str]:
     _, source, _, review = added
     lines = []
-    if n_doubtful := counts[earlier.DOUBTFUL]:
+    if n_doubtful := counts[DOUBTFUL]:
         lines.append(f"To check: {counted(n_doubtful, 'given label')} ({review}: doubtful).")
-    if n_unfamiliar := counts[earlier.UNFAMILIAR]:
+    if n_unfamiliar := counts[UNFAMILIAR]:
         lines.append(
             f"To check: {counted(n_unfamiliar, 'row')} unlike every labelled row "
             f"({review}: unfamiliar)."
         )
-    if n_left := counts[earlier.ASKED] + counts[earlier.AUDIT]:
+    if n_left := counts[ASKED] + counts[AUDIT]:
         lines.append(
-            f"To fill: {counted(n_left, 'blank row')} ({source}: {counts[earlier.ASKED]:,} asked, "
-            f"{counts[earlier.AUDIT]:,} audit). Then label that table again."
+            f"To fill: {counted(n_left, 'blank row')} ({source}: {counts[ASKED]:,} asked, "
+            f"{counts[AUDIT]:,} audit). Then label that table again."
         )
     return lines

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from ssl_mcs import registry
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.datasets.dataset import Encoded
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
 from ssl_mcs.methods.auto.copies import copy_groups, folds_of_copies
 from ssl_mcs.methods.baselines import as_method
@@ -37,18 +38,19 @@ class Fit(NamedTuple):
     """A number that labelled copies of a row share; -1 for a blank row."""
 
 
-def fit_method(name: str, X: Floats, codes: Ints, is_lasting: Array, seed: int) -> Fit:
+def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed: int) -> Fit:
     """Fit a method. The rows are shuffled for it, so that their order settles no tie.
 
     Only the `is_lasting` columns tell rows apart unless they matter: every new row has a new date.
     """
     order = np.random.default_rng(seed).permutation(len(codes))
-    X, codes, back = X[order], codes[order], np.argsort(order)
+    X, codes = encoded.X[order], codes[order]
+    back = np.argsort(order)
     model = as_method(registry.load(registry.METHODS[name])(), seed)
     is_blank, given = codes == UNLABELED, np.flatnonzero(codes != UNLABELED)
     plain = _scaled(_narrowed(X, is_lasting, seed))
     if isinstance(model, AutoEnsembleClassifier):
-        model.set_params(max_held_out=None, n_jobs=-1)
+        model.set_params(max_held_out=None, vectors=encoded.vectors, n_jobs=-1)
         # Run to its end, the fit would also predict every blank row, as is done below.
         deque(islice(model.rounds(X, codes), model.max_iter + 1), maxlen=0)
         held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])

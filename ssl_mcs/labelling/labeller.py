@@ -1,6 +1,7 @@
 """Fill the blank labels of a table."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,9 +15,10 @@ from ssl_mcs.labelling.asking import choose_rows
 from ssl_mcs.labelling.findings import examine
 from ssl_mcs.labelling.fitting import fit_method
 from ssl_mcs.labelling.result import Labelling
-from ssl_mcs.labelling.sources import read_rows
+from ssl_mcs.labelling.sources import Rows, read_rows
 from ssl_mcs.labelling.threshold import find_threshold
-from ssl_mcs.tables.earlier import ASKED, AUDIT, GIVEN, PREDICTED, UNSURE
+from ssl_mcs.tables.added_columns import ASKED, AUDIT, GIVEN, PREDICTED, UNSURE
+from ssl_mcs.tables.formats.frames import as_pandas
 from ssl_mcs.tables.options import Source, TableOptions
 
 TableLike: TypeAlias = pd.DataFrame | str | os.PathLike[str]
@@ -79,21 +81,49 @@ def label(
     >>> label(table, target="kind").frame["kind"].tolist()
     ['ash', 'ash', 'ash', 'oak', 'oak', 'oak']
     """
-    if method not in registry.METHODS:
-        raise InputError(unknown("method", method, registry.METHODS))
-    for name, value in (("ask", ask), ("seed", seed)):
-        if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
-            raise InputError(f"{name} is a whole number from 0, not {value!r}.")
-    if precision is not None and not 0 < precision < 1:
-        raise InputError(f"precision is a share between 0 and 1, such as 0.95, not {precision!r}.")
-    source = _source(target, options)
-    rows = read_rows(_table(frame), None if learn_from is None else _table(learn_from), source)
+    request = Request(ask, precision, method, seed)
+    return label_rows(read_tables(frame, target, learn_from, **options), request)
+
+
+@dataclass(frozen=True)
+class Request:
+    """How to label, in the arguments of `label`."""
+
+    ask: int
+    precision: float | None
+    method: str
+    seed: int
+
+    def __post_init__(self) -> None:
+        if self.method not in registry.METHODS:
+            raise InputError(unknown("method", self.method, registry.METHODS))
+        for name, value in (("ask", self.ask), ("seed", self.seed)):
+            if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
+                raise InputError(f"{name} is a whole number from 0, not {value!r}.")
+        if self.precision is not None and not 0 < self.precision < 1:
+            raise InputError(
+                f"precision is a share between 0 and 1, such as 0.95, not {self.precision!r}."
+            )
+
+
+def read_tables(
+    frame: TableLike, target: str | int, learn_from: TableLike | None, **options: Any
+) -> Rows:
+    """Read what `label` is given."""
+    earlier = None if learn_from is None else _table(learn_from)
+    return read_rows(_table(frame), earlier, _source(target, options))
+
+
+def label_rows(rows: Rows, request: Request) -> Labelling:
+    """Label rows that have been read."""
+    precision = request.precision
     dataset, blank = rows.dataset, rows.blank
     # A child stream, so that no draw repeats the one by which a user chose rows from this seed.
-    [rng] = np.random.default_rng(seed).spawn(1)
-    X, origins = dataset.encode(rng.permutation(len(dataset.codes)))
+    [rng] = np.random.default_rng(request.seed).spawn(1)
+    encoded = dataset.encode(rng.permutation(len(dataset.codes)))
+    origins = encoded.origins
     is_lasting = np.array([feature.kind != "date" for feature in dataset.features])[origins]
-    fit = fit_method(method, X, dataset.codes, is_lasting, int(rng.integers(2**31)))
+    fit = fit_method(request.method, encoded, dataset.codes, is_lasting, int(rng.integers(2**31)))
     findings = examine(rows, fit, rng)
     sources = np.full(len(dataset.codes), GIVEN, object)
     sources[blank] = PREDICTED
@@ -102,10 +132,10 @@ def label(
         is_right = findings.proba[judged].argmax(axis=1) == dataset.codes[judged]
         threshold = find_threshold(confidence[judged], is_right, confidence[blank], precision, rng)
         sources[blank[confidence[blank] < threshold]] = UNSURE
-    instructive, audit = choose_rows(ask, findings, fit.points, blank, rng)
+    instructive, audit = choose_rows(request.ask, findings, fit.points, blank, rng)
     sources[instructive], sources[audit] = ASKED, AUDIT
     importances = np.bincount(origins, fit.importances, len(dataset.features)).astype(float)
-    return Labelling(rows, source.target, findings, sources, importances, precision)
+    return Labelling(rows, findings, sources, importances, precision)
 
 
 def _table(table: TableLike) -> Path | pd.DataFrame:
@@ -113,7 +143,7 @@ def _table(table: TableLike) -> Path | pd.DataFrame:
         return Path(table)
     if not hasattr(table, "columns"):
         raise InputError(f"A table is a data frame or a path, not {type(table).__name__}.")
-    return table if isinstance(table, pd.DataFrame) else table.to_pandas()
+    return as_pandas(table)
 
 
 def _source(target: str | int, options: dict[str, Any]) -> Source:

@@ -11,7 +11,7 @@ from scipy.special import chdtrc, kolmogorov
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.errors import shorten
 from ssl_mcs.labelling.neighbours import sample, squared_distances
-from ssl_mcs.tables.columns.reader import Feature
+from ssl_mcs.tables.columns.feature import Feature
 
 _MOST_GIVEN, _MOST_BLANK = 1000, 2000
 _COLUMN_LEVEL, _MOST_NAMED, _LEAST_EXPECTED = 0.005, 3, 5
@@ -56,10 +56,10 @@ def _test_column(feature: Feature, given: Ints, blank: Ints) -> Iterator[tuple[f
         positions = np.nan_to_num(feature.numbers, nan=len(levels)).astype(np.intp)
         yield from _test_levels(name, [*levels, ""], positions[given], positions[blank])
         return
-    gaps = [np.isnan(values).astype(np.intp) for values in (first, second)]
+    gaps = [feature.take(rows).is_gap.astype(np.intp) for rows in (given, blank)]
     yield from _test_levels(name, ["", "filled"], 1 - gaps[0], 1 - gaps[1])
     first, second = first[gaps[0] == 0], second[gaps[1] == 0]
-    if feature.kind != "text" and len(first) and len(second):
+    if feature.kind in ("numeric", "date") and len(first) and len(second):
         yield _test_quantity(feature, first, second)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.labelling.neighbours import nearest_distance, sample, squared_distances
-from ssl_mcs.tables.columns.reader import Feature
+from ssl_mcs.tables.columns.feature import Feature
 
 _BELOW_CHANCE, _OUTWEIGHED, _MANY_COPIES = 0.75, 2, 3
 _MOST_GIVEN, _MOST_BLANK = 400, 2000

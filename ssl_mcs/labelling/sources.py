@@ -14,8 +14,8 @@ from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_table
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.classes import read_classes
-from ssl_mcs.tables.columns.column import make_column
-from ssl_mcs.tables.columns.reader import Feature, join, read_like
+from ssl_mcs.tables.columns.column import Column, as_cells
+from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import Table, read_table
 
@@ -27,11 +27,13 @@ class Rows(NamedTuple):
     tables: list[Table]
     features: list[Feature]
     """The fate of each column, with the values that it has in the first table."""
+    own_features: list[Feature]
+    """The columns as they were read from the table to label."""
 
     @property
     def own(self) -> slice:
         """The rows of the table to label."""
-        return slice(-len(self.tables[-1].lines), None)
+        return slice(-self.tables[-1].n_rows, None)
 
     @property
     def blank(self) -> Ints:
@@ -50,19 +52,21 @@ class Rows(NamedTuple):
         return self._marks("is_audit")
 
     def _marks(self, name: str) -> Array:
-        marks = (getattr(t.earlier, name, np.zeros(len(t.lines), bool)) for t in self.tables)
+        marks = (getattr(t.earlier, name, np.zeros(t.n_rows, bool)) for t in self.tables)
         return np.concatenate(list(marks))
 
-    def spellings(self, target: str) -> list[Any]:
+    def spellings(self) -> list[Any]:
         """Return a given cell for each class: of the user's type, and without stray spaces."""
-        cells: dict[int, Any] = {}
-        codes = np.split(self.dataset.codes, [len(self.tables[0].lines)])
-        for table, own_codes in zip(self.tables, codes, strict=False):
-            given = np.flatnonzero(own_codes != UNLABELED)
-            place = table.places.get(table.find(target), 0)
-            found = ((own_codes[row], table.grid.cell(table.lines[row], place)) for row in given)
-            cells |= sorted(found, key=lambda pair: -len(str(pair[1])))
-        return [cells[code] for code in range(len(self.dataset.classes))]
+        spellings: dict[int, Any] = {}
+        start = 0
+        for table in self.tables:
+            codes = self.dataset.codes[start : start + table.n_rows]
+            start += table.n_rows
+            if len(given := np.flatnonzero(codes != UNLABELED)):
+                pairs = zip(codes[given].tolist(), table.cells(table.target, given), strict=True)
+                # The shortest spelling comes last, and so is kept.
+                spellings |= sorted(pairs, key=lambda pair: -len(str(pair[1])))
+        return [spellings[code] for code in range(len(self.dataset.classes))]
 
 
 def read_rows(
@@ -73,19 +77,20 @@ def read_rows(
     with _naming(first):
         dataset, first_table, features = load_table(read_table(first, options), options)
     if earlier is None:
-        return Rows(dataset, [first_table], features)
+        return Rows(dataset, [first_table], features, features)
     with _naming(source):
         known = [name for name in dataset.feature_names if not name.startswith("column ")]
         table = read_table(source, options, [*known, options.target][0])
-        later = read_like(table, dataset.features, options)
-        targets = [t.columns[t.find(options.target)] for t in (first_table, table)]
-        cells, lines = zip(*((column.cells, column.lines) for column in targets), strict=True)
-        labels = make_column(targets[1].name, np.concatenate(cells), np.concatenate(lines))
-        is_exact = options.columns.get(options.target) == "categorical"
-        classes, codes = read_classes(labels, options, is_exact=is_exact)
-    joined = list(map(join, dataset.features, later))
+        later = table.read_like(dataset.features, options)
+        classes, codes = read_classes(_joined(first_table.labels, table.labels), options)
+    joined = list(map(Feature.followed_by, dataset.features, later))
     dataset = replace(dataset, features=joined, codes=codes, classes=classes)
-    return Rows(dataset, [first_table, table], features)
+    return Rows(dataset, [first_table, table], features, later)
+
+
+def _joined(first: Column, second: Column) -> Column:
+    texts = as_cells([*first.row_texts, *second.row_texts])
+    return Column(second.name, texts, np.concatenate([first.lines, second.lines]))
 
 
 @contextmanager

@@ -1,11 +1,15 @@
 """How a table was read, in words."""
 
-import numpy as np
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
-from ssl_mcs.errors import listing
-from ssl_mcs.tables import earlier
-from ssl_mcs.tables.columns.reader import Feature
+from ssl_mcs.errors import listing, shorten
+from ssl_mcs.tables.added_columns import SOURCE, SUGGESTION
+from ssl_mcs.tables.classes import joined_labels
+from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.table import Table
+
+_Key = TypeVar("_Key")
 
 
 def counted(number: int, noun: str) -> str:
@@ -13,32 +17,60 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def describe_table(table: Table) -> list[str]:
-    """Say what in a table was not taken for data, and how its text was decoded if in doubt."""
-    lines = []
-    if not table.grid.encoding.lower().startswith(("utf", "ascii")):
-        lines.append(f"Read as {table.grid.encoding}. If accents look wrong, give --encoding.")
-    for why in dict.fromkeys(table.passed_over.values()):
-        numbers = [line + 1 for line, reason in table.passed_over.items() if reason == why]
-        lines.append(f"Passed over ({why}): row{'s' * (len(numbers) > 1)} {listing(numbers)}")
-    for why in dict.fromkeys(table.set_aside.values()):
-        names = (name for name, reason in table.set_aside.items() if reason == why)
-        lines.append(f"Left out ({why}): {listing(names)}")
+def describe_table(table: Table) -> Iterator[str]:
+    """Say what in a table was not taken for data, and what else a user may not expect."""
+    contents = table.contents
+    if not contents.encoding.lower().startswith(("utf", "ascii")):
+        yield f"Read as {contents.encoding}. If accents look wrong, give --encoding."
+    for why, lines in _by_reason(contents.passed_over).items():
+        noun = "row" if len(lines) == 1 else "rows"
+        yield f"Passed over ({why}): {noun} {listing(line + 1 for line in lines)}"
+    for why, names in _by_reason(table.set_aside).items():
+        yield f"Left out ({why}): {listing(names)}"
+    yield from contents.remarks
+    if joined := joined_labels(table.labels):
+        yield (
+            f"Some cells seem to hold several labels, such as {shorten(joined[0])}. A row gets "
+            "only one class, so each combination counts as a class of its own."
+        )
     if table.earlier and (n_predicted := int(table.earlier.is_predicted.sum())):
-        lines.append(f"Took {counted(n_predicted, 'earlier prediction')} as blank again.")
-        if earlier.SUGGESTION not in table.earlier.names:
-            lines[-1] += f" To keep a corrected one, change its {earlier.SOURCE} to given."
-    return lines
+        line = f"Took {counted(n_predicted, 'earlier prediction')} as blank again."
+        if SUGGESTION not in table.earlier.names:
+            line += f" To keep a corrected one, change its {SOURCE} to given."
+        yield line
 
 
-def describe_columns(features: list[Feature]) -> list[str]:
+def describe_columns(features: Sequence[Feature]) -> Iterator[str]:
     """Say which columns are used, and how, and which are left out, and why."""
-    groups: dict[str, list[str]] = {}
-    for name, kind, values, *_ in features:
-        n_gaps = 0 if values is None else int(np.isnan(values).sum())
-        heading = f"Left out ({kind})" if values is None else f"Used as {kind}"
-        groups.setdefault(heading, []).append(f"{name} ({n_gaps:,} missing)" if n_gaps else name)
-    lines = [f"{heading}: {listing(names)}" for heading, names in groups.items()]
-    if any("identifier" in heading for heading in groups):
-        lines.append("To use such a column after all, give its kind: --column NAME=numeric.")
-    return lines
+    headings = {}
+    for feature in features:
+        if not feature.is_used:
+            headings[feature.name] = f"Left out ({feature.kind})"
+        elif n_gaps := int(feature.is_gap.sum()):
+            headings[f"{feature.name} ({n_gaps:,} missing)"] = f"Used as {feature.kind}"
+        else:
+            headings[feature.name] = f"Used as {feature.kind}"
+    for heading, names in _by_reason(headings).items():
+        yield f"{heading}: {listing(names)}"
+    if any(feature.kind == "identifier" for feature in features):
+        yield "To use such a column after all, give its kind: --column NAME=numeric, or =text."
+
+
+def describe_strays(features: Sequence[Feature]) -> Iterator[str]:
+    """Name the cells that did not fit their column's kind."""
+    for feature in features:
+        if feature.strays:
+            n_cells, first = feature.strays
+            kind = {"numeric": "number"}.get(feature.kind, feature.kind)
+            if feature.notation.unit:
+                kind += f" in {feature.notation.unit}"
+            example = first if n_cells == 1 else f"such as {first}"
+            cells = counted(n_cells, "cell")
+            yield f"Read as missing (no {kind}): {cells} of {feature.name}, {example}"
+
+
+def _by_reason(reasons: Mapping[_Key, str]) -> dict[str, list[_Key]]:
+    groups: dict[str, list[_Key]] = {}
+    for key, reason in reasons.items():
+        groups.setdefault(reason, []).append(key)
+    return groups

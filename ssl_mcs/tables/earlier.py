@@ -1,6 +1,5 @@
-"""The columns that `label` adds, and what they say when its output is read again."""
+"""What the added columns say when an output of `label` is read again."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +7,24 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.added_columns import (
+    ADDED,
+    AUDIT,
+    AUDITED,
+    CONFIDENCE,
+    GIVEN,
+    MARKS,
+    PREDICTED,
+    REVIEW,
+    SOURCE,
+    SOURCES,
+    SUGGESTION,
+    is_named_as,
+)
 from ssl_mcs.tables.cells import fold
+from ssl_mcs.tables.columns import strings
 from ssl_mcs.tables.columns.column import Column
-
-CONFIDENCE, SOURCE, SUGGESTION, REVIEW = "confidence", "label_source", "suggestion", "review"
-ADDED = CONFIDENCE, SOURCE, SUGGESTION, REVIEW
-SUFFIX = "_ssl_mcs"
-"""Follows the name of an added column, as often as it takes to make that name unique."""
-
-SOURCES = GIVEN, PREDICTED, ASKED, AUDIT, UNSURE = "given", "predicted", "asked", "audit", "unsure"
-MARKS = DOUBTFUL, UNFAMILIAR, AUDITED = "doubtful", "unfamiliar", "audited"
+from ssl_mcs.tables.columns.slips import most
 
 
 class Earlier(NamedTuple):
@@ -42,8 +49,8 @@ def find_added(
         return [roles] if len(free) > len(ADDED) and _is_source(columns[roles[SOURCE]]) else []
 
     def named(role: str) -> list[str]:
-        pattern = re.compile(f"{role}({SUFFIX})*", re.IGNORECASE)
-        return sorted(filter(pattern.fullmatch, free), key=len, reverse=True)
+        names = [name for name in free if is_named_as(name, role)]
+        return sorted(names, key=len, reverse=True)
 
     found = []
     for source in [name for name in named(SOURCE) if _is_source(columns[name])]:
@@ -92,7 +99,7 @@ def read_earlier(
         is_audit = sources == AUDIT
         if REVIEW in roles:
             review = columns[roles[REVIEW]]
-            is_audit |= review.texts.str.contains(rf"\b{AUDITED}\b").to_numpy(bool)[review.which]
+            is_audit |= strings.contains(review.distinct.texts, rf"\b{AUDITED}\b")[review.which]
         return Earlier(roles, is_predicted, is_audit, ~np.isin(sources, [GIVEN, ""]))
     return None
 
@@ -113,20 +120,18 @@ def _follows(name: str, previous: str | None, columns: dict[str, Column]) -> boo
 
 def _is_source(column: Column) -> bool:
     """Tell a column of our words, among which a user may have typed others."""
-    words = column.texts.str.lower()
-    is_ours = words.isin(SOURCES).to_numpy(bool)
-    return bool((words == PREDICTED).any() or 2 * column.counts[is_ours].sum() > len(column.which))
+    texts = column.distinct.texts
+    has_predictions = strings.is_among(texts, [PREDICTED]).any()
+    return bool(has_predictions or most(strings.is_among(texts, SOURCES)[column.which]))
 
 
 def _is_confidence(column: Column, is_given: Array | None) -> bool:
     """Tell probabilities that are 1 for labels that were given then."""
-    texts = column.texts.str.replace(",", ".")
+    texts = pd.Series(column.texts).str.replace(",", ".")
     values = pd.to_numeric(texts.str.rstrip("% "), errors="coerce").to_numpy(float)
     values = np.where(texts.str.endswith("%"), values / 100, values)[column.which]
     of_given = values if is_given is None else values[is_given]
-    return bool(
-        np.mean((values >= 0) & (values <= 1)) > 0.5 and (1 in of_given or not len(of_given))
-    )
+    return most((values >= 0) & (values <= 1)) and (1 in of_given or not len(of_given))
 
 
 def _is_suggestion(column: Column, columns: dict[str, Column], source: str) -> bool:
@@ -145,4 +150,4 @@ def _is_suggestion(column: Column, columns: dict[str, Column], source: str) -> b
 
 
 def _is_review(column: Column) -> bool:
-    return bool(column.texts.str.fullmatch(rf"(?:(?:{'|'.join(MARKS)})(?:; )?)*").all())
+    return bool(strings.matches(column.distinct.texts, rf"(?:(?:{'|'.join(MARKS)})(?:; )?)*").all())

@@ -4,7 +4,9 @@ from typing import Literal
 
 from ssl_mcs.schema import Section
 
-Kind = Literal["numeric", "categorical", "boolean", "date", "date-dmy", "date-mdy", "text"]
+Kind = Literal[
+    "numeric", "categorical", "boolean", "date", "date-dmy", "date-mdy", "text", "vector"
+]
 
 
 class TableOptions(Section):

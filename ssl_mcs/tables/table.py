@@ -1,38 +1,35 @@
-"""The table within a file or a data frame: its rows of data, and the columns that may be used."""
+"""The table within a file or a data frame: its target, and the columns that may be features."""
 
-from dataclasses import dataclass, field
-from itertools import zip_longest
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ssl_mcs import limits
 from ssl_mcs.arrays import Ints
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.cells import tidy
-from ssl_mcs.tables.columns.column import Column, make_column
+from ssl_mcs.tables.added_columns import ADDED, free_name
+from ssl_mcs.tables.cells import SEQUENCES, has_name, restore, tidy
+from ssl_mcs.tables.columns.column import Column, as_cells
+from ssl_mcs.tables.columns.feature import Feature
+from ssl_mcs.tables.columns.reader import ColumnReader
 from ssl_mcs.tables.earlier import Earlier, find_added, read_earlier
-from ssl_mcs.tables.formats.grid import Grid, holds
-from ssl_mcs.tables.formats.layout import find_layout
-from ssl_mcs.tables.formats.opening import frame_grid, read_grid
+from ssl_mcs.tables.formats.contents import Contents
+from ssl_mcs.tables.formats.frames import Frame
+from ssl_mcs.tables.formats.opening import open_file
 from ssl_mcs.tables.options import TableOptions
-
-__all__ = ["Column", "Table", "read_table"]
 
 
 @dataclass
 class Table:
-    """A grid, with the positions in it of the header (-1 for none) and of the rows of data."""
+    """A source's contents, with each column's role in them."""
 
     path: Path | None
-    grid: Grid
-    header: int
-    lines: Ints
-    passed_over: dict[int, str]
-    """By line, why a row is not data."""
-    places: dict[str, int]
-    """The position of every column, whether or not it is set aside."""
+    contents: Contents
+    target: str
     columns: dict[str, Column]
     """The target, with earlier predictions blank again, and the columns that may be features."""
     set_aside: dict[str, str] = field(default_factory=dict)
@@ -40,19 +37,51 @@ class Table:
     earlier: Earlier | None = None
 
     @property
-    def kinds(self) -> dict[str, str]:
-        """The kinds of column that the source itself declares."""
-        declared = self.grid.kinds
-        return {name: declared[place] for name, place in self.places.items() if place in declared}
+    def n_rows(self) -> int:
+        """The number of rows of data."""
+        return len(self.contents.lines)
 
-    def find(self, name: str, kind: str = "column") -> str:
+    @property
+    def labels(self) -> Column:
+        """The target."""
+        return self.columns[self.target]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The position of every column of the source, whether or not it is set aside."""
+        return {name: place for place, name in enumerate(self.contents.names)}
+
+    @property
+    def added_names(self) -> list[str]:
+        """The added columns' names: those of an earlier run, or else unlike any of the table's."""
+        earlier_names = self.earlier.names if self.earlier else {}
+        taken = [*self.places, self.target]
+        return [earlier_names.get(role) or free_name(role, taken) for role in ADDED]
+
+    def find(self, name: str) -> str:
         """Return the column of this name, or else the only one that differs in case."""
-        if tidy(name) in self.columns:
-            return tidy(name)
-        matches = [column for column in self.columns if holds([column], name)]
-        if len(matches) != 1:
-            raise InputError(unknown(kind, name, self.columns))
-        return matches[0]
+        return _find(name, list(self.columns), "column")
+
+    def cells(self, name: str, rows: Ints) -> list[Any]:
+        """Return some cells of a column as the user gave them."""
+        cells: list[Any] = self.contents.columns[self.places[name]].iloc[rows].tolist()
+        if self.earlier:
+            return [restore(cell) if isinstance(cell, str) else cell for cell in cells]
+        return cells
+
+    def read_features(self, names: list[str], options: TableOptions) -> list[Feature]:
+        """Read these columns, each as the kind that the options give or that it shows."""
+        given = {self.find(name): kind for name, kind in options.columns.items()}
+        return self._reader(names, options).read(given)
+
+    def read_like(self, earlier: Sequence[Feature], options: TableOptions) -> list[Feature]:
+        """Read the columns that an earlier table used, as the same kinds and in the same order."""
+        names = [self.find(feature.name) for feature in earlier]
+        return self._reader(names, options).read_like(earlier)
+
+    def _reader(self, names: list[str], options: TableOptions) -> ColumnReader:
+        columns = [self.columns[name] for name in names]
+        return ColumnReader(columns, options.decimal, self.contents.delimiter)
 
 
 def read_table(
@@ -62,63 +91,104 @@ def read_table(
 
     Given a column that it is `known` to have, the table may lack the target, which is then blank.
     """
-    sought = options.model_copy(update={"target": known}) if known and options.header else options
     path = source if isinstance(source, Path) else None
-    grid = read_grid(path, sought) if path else frame_grid(source)
-    header, titles, lines, passed_over = find_layout(grid, options, sought.target)
-    if not lines:
+    contents = open_file(path, options, known or options.target) if path else Frame(source)
+    if not len(contents.lines):
         raise InputError("has a header but no rows.")
-    if titles.count(tidy(options.target)) > 1:
-        raise InputError(f"has more than one column {options.target!r}.")
-    table = _gather(grid, header, titles, lines, passed_over, path)
-    if known and not holds(titles, options.target):
-        name = tidy(options.target)
-        table.columns[name] = make_column(name, [""] * len(lines), table.lines)
-    target = table.find(options.target, "target column")
-    if table.places.get(target) in grid.uncomputed:
+    columns = {
+        name: Column(name, contents.columns[place], contents.lines, place in contents.word_places)
+        for place, name in enumerate(contents.names)
+    }
+    target = options.target
+    if contents.target and "target" not in options.model_fields_set:
+        target = contents.target
+    if contents.titles.count(tidy(target)) > 1:
+        raise InputError(f"has more than one column {target!r}.")
+    if known and not has_name(contents.names, target):
+        blanks = as_cells([None] * len(contents.lines))
+        columns[tidy(target)] = Column(tidy(target), blanks, contents.lines)
+    table = Table(path, contents, _find(target, list(columns), "target column"), columns)
+    columns[table.target] = _one_label_each(table.labels)
+    _refuse_uncomputed_labels(table)
+
+    added = find_added(columns, table.target, has_header=contents.has_header)
+    table.earlier = read_earlier(columns, table.target, added)
+    if table.earlier:
+        table.columns = {name: _unguarded(column) for name, column in columns.items()}
+    table.columns[table.target] = _given_labels(table)
+    _set_aside(table, {name for roles in added for name in roles.values()}, options)
+    return table
+
+
+def _find(name: str, names: list[str], kind: str) -> str:
+    if tidy(name) in names:
+        return tidy(name)
+    matches = [other for other in names if has_name([other], name)]
+    if len(matches) != 1:
+        raise InputError(unknown(kind, name, names))
+    return matches[0]
+
+
+def _one_label_each(labels: Column) -> Column:
+    """Take each label out of its list, as tools for tagging store them. An empty list is blank."""
+    if labels.cells.dtype != object or not set(map(type, labels.cells)) & set(SEQUENCES):
+        return labels
+    cells = labels.cells.tolist()
+    for row, cell in enumerate(cells):
+        if isinstance(cell, SEQUENCES):
+            if len(cell) > 1:
+                raise InputError(
+                    f"{labels.cite_row(row)}: several labels in one cell. A row can have only one "
+                    "class, so give each label a column of yes and no, and fill those in turn."
+                )
+            cells[row] = cell[0] if len(cell) else None
+    return replace(labels, cells=as_cells(cells))
+
+
+def _refuse_uncomputed_labels(table: Table) -> None:
+    line = table.contents.uncomputed.get(table.places.get(table.target, -1))
+    if line is not None:
         raise InputError(
-            f"column {target!r} has a formula with no stored value in row "
-            f"{grid.uncomputed[table.places[target]] + 1}. Open and save it in a spreadsheet."
+            f"column {table.target!r} has a formula with no stored value in row {line + 1}. "
+            "Open and save it in a spreadsheet."
         )
-    added = find_added(table.columns, target, has_header=header >= 0)
-    table.earlier = read_earlier(table.columns, target, added)
-    labels = table.columns[target].cells
-    is_blank = labels == grid.blank_label
+
+
+def _unguarded(column: Column) -> Column:
+    """Return a column without the apostrophes that an earlier output put before its formulas."""
+    if pd.api.types.infer_dtype(column.cells) != "string":
+        return column
+    texts = np.array([restore(text) for text in column.texts], object)
+    if (texts == column.texts).all():
+        return column
+    return column.with_texts(texts[column.which])
+
+
+def _given_labels(table: Table) -> Column:
+    """Return the target without the format's marks for a blank, and without earlier predictions."""
+    labels = table.labels
+    is_mark = (labels.texts != "") & np.isin(labels.texts, [table.contents.blank_label, "[]"])
+    is_blank = is_mark[labels.which]
     if table.earlier:
         is_blank |= table.earlier.is_predicted
-    table.columns[target] = make_column(target, np.where(is_blank, "", labels), table.lines)
-    for name, place in list(table.places.items()):
-        if any(name in roles.values() for roles in added):
-            table.set_aside[name] = "added by an earlier run"
-        elif place in grid.uncomputed and grid.uncomputed[place] in table.lines:
-            table.set_aside[name] = "formulas with no stored value"
-        elif place in grid.indexes and not holds([target, *options.columns], name):
-            table.set_aside[name] = "a data frame's index"
-    # One that the user ignores anyway stays, so that its name is known.
-    table.set_aside = {n: why for n, why in table.set_aside.items() if not holds(options.ignore, n)}
-    table.columns = {n: c for n, c in table.columns.items() if n not in table.set_aside}
-    return table
+    if not is_blank.any():
+        return labels
+    return labels.with_texts(np.where(is_blank, "", labels.row_texts))
 
 
-def _gather(
-    grid: Grid,
-    header: int,
-    titles: list[str],
-    lines: list[int],
-    passed_over: dict[int, str],
-    path: Path | None,
-) -> Table:
-    rows = [grid.rows[line] for line in lines]
-    width = max([len(titles), *map(len, rows)])
-    limits.enforce(width, limits.TABLE_COLUMNS, "columns in a table")
-    limits.enforce(width * len(rows), limits.TABLE_CELLS, "cells in a table")
-    table = Table(path, grid, header, np.array(lines, np.intp), passed_over, {}, {})
-    cells_by_column = zip_longest(*rows, fillvalue="")
-    for place, title in enumerate(titles):
-        name = title or f"column {place + 1}"
-        while name in table.columns:
-            name += f" ({place + 1})"
-        table.places[name] = place
-        cells = next(cells_by_column, ("",) * len(rows))
-        table.columns[name] = make_column(name, cells, table.lines)
-    return table
+def _set_aside(table: Table, added: set[str], options: TableOptions) -> None:
+    for name, place in table.places.items():
+        if name in added:
+            why = "added by an earlier run"
+        elif place in table.contents.uncomputed:
+            why = "formulas with no stored value"
+        elif place in table.contents.index_places:
+            if has_name([table.target, *options.columns], name):
+                continue
+            why = "a data frame's index"
+        else:
+            continue
+        # One that the user ignores anyway stays, so that its name is known.
+        if not has_name(options.ignore, name):
+            table.set_aside[name] = why
+            del table.columns[name]

@@ -28,7 +28,8 @@ from ssl_mcs.experiment.objects import Frozen
 from ssl_mcs.experiment.tasks import NONE, Task, digest, make_method
 from ssl_mcs.experiment.versions import Versions, versions_for
 from ssl_mcs.files import bundled_papers
-from ssl_mcs.tables.description import describe_table
+from ssl_mcs.tables.description import describe_strays, describe_table
+from ssl_mcs.tables.formats.suffixes import without_gzip
 
 _DEFAULT_TEST, _DEFAULT_LABELLED = 0.3, 0.1
 _SAME_START = [f"ssl_mcs.{registry.METHODS[name]}" for name in ("co-training", "self-training")]
@@ -155,13 +156,12 @@ def _load(
         path = folder / entry.file
         if entry.about and not path.exists():
             raise InputError(f"this config needs the file {path.resolve()}. {entry.about}")
-        name = entry.name or path.stem
+        name = entry.name or without_gzip(path).stem
         dataset, table, features = load_file(path, entry, settings.column)
         plan.files[name] = path
-        plan.notes += [f"{name}: {line}" for line in describe_table(table)]
-        plan.notes += [
-            f"{name}: left out {f.name!r} ({f.kind})" for f in features if f.values is None
-        ]
+        left_out = [f"left out {f.name!r} ({f.kind})" for f in features if not f.is_used]
+        remarks = [*describe_table(table), *left_out, *describe_strays(features)]
+        plan.notes += [f"{name}: {remark}" for remark in remarks]
     if name in plan.facts:
         raise InputError(f"two data sets are called {name!r}. Give one another name.")
     plan.datasets[dataset.fingerprint] = dataset

@@ -1,5 +1,6 @@
 """The automatic ensemble."""
 
+from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.weighting import evidence, weighted_product
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.labels import Marker
+from ssl_mcs.methods.shared.capabilities import Capabilities
 from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.numerics.blas import one_blas_thread
 
@@ -31,9 +33,8 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     silences members that the unlabelled rows mislead; some members never see a pseudo-label. At
     most 50,000 unlabelled rows, drawn at random, take part.
 
-    The `estimators_` work on rescaled features. Consecutive columns in which the rows have length
-    one, such as a text's from `TableEncoder` or an embedding, are taken for one vector, and keep
-    their proportions.
+    The `estimators_` work on rescaled features. The entries of a vector, such as a text's from
+    `TableEncoder` or an embedding, keep their proportions.
 
     Parameters
     ----------
@@ -42,6 +43,9 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     max_held_out : int or None, default=800
         Once this many labelled rows have been held out, no more of the five folds are run. None
         runs them all, for the sake of `held_out_proba_`.
+    vectors : list of (int, int), default=None
+        The start and stop of each run of columns that forms a vector, as in a `TableEncoder`'s
+        `vectors_`. With None, any run in which the rows have length one is taken for a vector.
     n_jobs : int, default=None
         The threads that fit the folds and predict: None is one, and -1 is one for each core. The
         results are the same for any number.
@@ -73,17 +77,21 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     ['a', 'b']
     """
 
+    capabilities = Capabilities(vectors=True)
+
     def __init__(
         self,
         *,
         max_iter: Rounds = 2,
         max_held_out: Count | None = 800,
+        vectors: Sequence[Sequence[int]] | None = None,
         n_jobs: int | None = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
     ) -> None:
         self.max_iter = max_iter
         self.max_held_out = max_held_out
+        self.vectors = vectors
         self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
@@ -115,7 +123,10 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
         self, features: Features, codes: Ints, rng: np.random.Generator
     ) -> CrossValidatedMembers:
         X = features.numeric()
-        return CrossValidatedMembers(X, codes, self.classes_, self.max_held_out, self.n_jobs, rng)
+        vectors = None if self.vectors is None else _as_slices(self.vectors, X.shape[1])
+        return CrossValidatedMembers(
+            X, codes, self.classes_, vectors, self.max_held_out, self.n_jobs, rng
+        )
 
     def _rounds(
         self, members: CrossValidatedMembers, codes: Ints, rng: np.random.Generator
@@ -137,3 +148,12 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     def _publish(self, members: CrossValidatedMembers) -> None:
         self.weights_, self.held_out_proba_ = members.weights, members.held_out
         self._names = list(members.weights)
+
+
+def _as_slices(vectors: Sequence[Sequence[int]], n_columns: int) -> list[slice]:
+    for bounds in vectors:
+        if len(bounds) != 2 or not 0 <= bounds[0] < bounds[1] <= n_columns:
+            raise ValueError(
+                f"vectors holds a start and a stop within the {n_columns} columns, not {bounds!r}."
+            )
+    return [slice(*bounds) for bounds in vectors]

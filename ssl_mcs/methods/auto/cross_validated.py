@@ -42,6 +42,7 @@ class CrossValidatedMembers(Ensemble):
         X: Floats,
         codes: Ints,
         classes: Array,
+        vectors: list[slice] | None,
         max_held_out: int | None,
         n_jobs: int | None,
         rng: np.random.Generator,
@@ -54,7 +55,7 @@ class CrossValidatedMembers(Ensemble):
         # With hundreds of classes, each thread at work holds hundreds of megabytes.
         most_jobs = max(2, _MOST_SCORES_AT_ONCE // (len(codes) * len(classes)))
         self._n_jobs = min(effective_n_jobs(1 if n_jobs is None else n_jobs), most_jobs)
-        self.squash = Squash(X, self.rows)
+        self.squash = Squash(X, self.rows, vectors)
         shared = _share(self.squash.single(X, self.rows), codes, self.squash, rng)
         folds = folds_of_copies(shared.X, codes, _FOLDS, rng)
         n_before = np.cumsum([0, *map(len, folds)])

@@ -21,12 +21,15 @@ class Capabilities:
         It has a `views` parameter, with the columns that each member sees.
     semi_supervised : bool, default=True
         It learns from the unlabelled rows.
+    vectors : bool, default=False
+        It has a `vectors` parameter, and is told there which runs of columns each form a vector.
     """
 
     rule: Literal["own", "prediction", "training"] = "own"
     ensembles: bool = False
     views: bool = False
     semi_supervised: bool = True
+    vectors: bool = False
 
 
 def capabilities_of(method: type) -> Capabilities:

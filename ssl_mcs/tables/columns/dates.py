@@ -1,87 +1,151 @@
-"""Dates as people write them."""
+"""Dates as people write them. dateutil reads them; here it is kept from guessing."""
 
-import warnings
+import re
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from dateutil import parser
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.columns import strings
 from ssl_mcs.tables.columns.column import Column
+from ssl_mcs.tables.columns.durations import CLOCK, seconds_of_day
+from ssl_mcs.tables.columns.strings import Texts
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
-_DAY = "[0-9]{1,2}(?:st|nd|rd|th)?"
-_WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_YEAR_LAST = r"([0-9]{1,2})([-/.])([0-9]{1,2})[-/.]([0-9]{4}|[0-9]{2})"
-_DATE = (
-    rf"{_WEEKDAY}(?:[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|{_YEAR_LAST}"
-    rf"|{_DAY}[- ]{_MONTH}[- ][0-9]{{2,4}}|{_MONTH} {_DAY},? [0-9]{{4}})(?:,?[ t][0-9]{{1,2}}:.*)?"
-)
-_BEFORE_YEAR = rf"^([0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.]|{_DAY}[- ]{_MONTH}[- ])"
-_ZONE = (
-    r"(:[0-9]{2}(?:\.[0-9]+)?(?: ?[ap]m)?) ?(?:(?:z|utc|gmt)?[-+][0-9:]{1,5}|z|utc|[a-z]{2,3}t)$"
-)
-
-
-def looks_like_dates(texts: pd.Series) -> Array:
-    """Tell which texts have the form of a date."""
-    return np.asarray(texts.str.lower().str.fullmatch(_DATE), bool)
+_SECONDS_PER_DAY = 86_400
+_EPOCH = datetime(1970, 1, 1)
+# The parser takes what a text lacks from a default. A whole date is the same under both of these.
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+_MONTHS = 12
+# A date has digits, and is no longer than one that spells out its weekday, month and zone.
+_CANDIDATE = r"^.{0,30}[0-9].{0,60}$"
+_AROUND_CLOCK = rf"^(?P<before>(?:.*?[^0-9])??)(?P<clock>{CLOCK})(?P<after>.*)$"
+_YEAR_LAST = re.compile(r"(?<![0-9:./-])(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(?:\d{4}|\d\d)(?![0-9])")
+_NUMBERS_ALONE = re.compile(r"[0-9]+([ ,]+[0-9]+)+")
+_CJK_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 
 
-def choose_order(column: Column, likely: str = "") -> str:
+class _Posix(parser.parserinfo):
+    """As in POSIX, the years 69 to 99 are of the 1900s, whatever year it is now."""
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        if century_specified or year >= 100:
+            return year
+        return year + (1900 if year >= 69 else 2000)
+
+
+_PARSER = parser.parser(_Posix())
+
+
+class _Day(NamedTuple):
+    """A date's days since 1970 in each order, or NaN if it is no date in that order."""
+
+    dmy: float = np.nan
+    mdy: float = np.nan
+    has_points: bool = False
+    """True for the form 1.2.2024, which is only used with the day first."""
+
+
+class Dates(NamedTuple):
+    """For each order of day and month, the days since 1970 of each distinct text, or NaN."""
+
+    by_order: dict[str, Floats]
+    has_points: bool
+
+    @property
+    def is_date(self) -> Array:
+        """Which texts are a date in some order."""
+        is_date: Array = ~np.isnan(self.by_order["dmy"]) | ~np.isnan(self.by_order["mdy"])
+        return is_date
+
+    def contradicts(self, order: str) -> Array:
+        """Tell the texts that are a date only in the other order."""
+        contradicts: Array = self.is_date & np.isnan(self.by_order[order])
+        return contradicts
+
+
+def read_dates(texts: Texts) -> Dates:
+    """Read texts in both orders. A time is taken on its own clock, whatever its zone."""
+    by_order = {order: np.full(len(texts), np.nan) for order in ("dmy", "mdy")}
+    is_candidate = strings.contains(texts, _CANDIDATE)
+    if not is_candidate.any():
+        return Dates(by_order, has_points=False)
+    # Days and times of day each recur, so apart they are far fewer to parse.
+    candidates = texts.filter(is_candidate)
+    _, clocks, _ = strings.extract(candidates, _AROUND_CLOCK)
+    seconds = seconds_of_day(clocks)
+    midnights, which = strings.factorize(strings.replace(candidates, _AROUND_CLOCK, r"\100:00\3"))
+    days = pd.DataFrame(map(_read_day, midnights.to_pylist()))
+    for order, values in by_order.items():
+        whole_days = days[order].to_numpy()[which]
+        values[is_candidate] = (whole_days * _SECONDS_PER_DAY + seconds) / _SECONDS_PER_DAY
+    return Dates(by_order, bool(days["has_points"].any()))
+
+
+def choose_order(column: Column, dates: Dates, likely: str) -> str:
     """Return "dmy" or "mdy", as the column shows, or else `likely`; "" if it makes no odds."""
-    first, mark, second = _numbered_parts(_dates(column))
-    is_day_first, is_month_first = (first > 12).any(), (second > 12).any()
-    is_day_first |= (mark == ".").any() and not likely
-    if is_day_first != is_month_first:
-        return "dmy" if is_day_first else "mdy"
-    differs = (first - second).abs() > 0
-    if likely or not differs.any():
+    possible = [order for order in dates.by_order if not dates.contradicts(order).any()]
+    if len(possible) == 1:
+        return possible[0]
+    if likely:
         return likely
+    if dates.has_points:
+        return "dmy"
+    is_ambiguous = dates.is_date & (dates.by_order["dmy"] != dates.by_order["mdy"])
+    if not is_ambiguous.any():
+        return ""
     raise InputError(
-        f"{column.cite(differs)}, and the column does not show whether the day or the month comes "
-        "first. Give it the kind date-dmy or date-mdy."
+        f"{column.cite(is_ambiguous)}, and the column does not show whether the day or the month "
+        "comes first. Give it the kind date-dmy or date-mdy."
     )
 
 
-def read_dates(column: Column, order: str) -> Floats:
-    """Return the days since 1970 of each distinct text, by its own clock, or NaN.
-
-    As in POSIX, the years 69 to 99 are of the 1900s, and 00 to 68 of the 2000s.
-    """
-    texts = _dates(column).str.replace(_ZONE, r"\1", regex=True)
-    first, _, second = _numbered_parts(texts)
-    day, month = (first, second) if order == "dmy" else (second, first)
-    if (is_swapped := (month > 12) & (day <= 12)).any():
+def days_in_order(column: Column, dates: Dates, order: str) -> Floats:
+    """Return the days of each distinct text. A date in the other order is refused."""
+    if (is_swapped := dates.contradicts(order)).any():
         raise InputError(
             f"{column.cite(is_swapped)}, which is no date with the "
             f"{'day' if order == 'dmy' else 'month'} first. Mend that cell, or give the column's "
             "true kind: date-dmy or date-mdy."
         )
-    for years, century in ("69|[7-9][0-9]", "19"), ("[0-9]{2}", "20"):
-        texts = texts.str.replace(rf"{_BEFORE_YEAR}({years})\b", rf"\1§{century}\2", regex=True)
-    # With the year first, the parser has no order to guess.
-    year_first = r"\4-\3-\1" if order == "dmy" else r"\4-\1-\3"
-    texts = texts.str.replace("§", "").str.replace("^" + _YEAR_LAST, year_first, regex=True)
-    with warnings.catch_warnings(action="ignore"):
-        times = pd.to_datetime(texts.str.upper(), format="mixed", errors="coerce", utc=True)
-    return days_since_1970(times)
+    return dates.by_order[order]
 
 
-def days_since_1970(times: pd.Series) -> Floats:
-    """Return times as days, on the clock of their own time zone."""
-    seconds = times.dt.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(0, "s")
-    days: Floats = seconds / np.timedelta64(1, "D")
+def days_of(times: pd.Series) -> Floats:
+    """Return typed times as days since 1970, on the clock of their own time zone."""
+    local = times.dt.tz_localize(None).to_numpy("datetime64[s]")
+    days: Floats = (local - np.datetime64(0, "s")) / np.timedelta64(1, "D")
     return days
 
 
-def _dates(column: Column) -> pd.Series:
-    """Return the texts that are dates, in lower case and without a weekday; "" for the others."""
-    texts = column.texts.where(looks_like_dates(column.texts), "").str.lower()
-    return texts.str.replace("^" + _WEEKDAY, "", regex=True)
+def _read_day(text: str) -> _Day:
+    text = _CJK_DATE.sub(r"\1-\2-\3 ", text)
+    numbered = _YEAR_LAST.search(text)
+    if not numbered:
+        days = _parse(text, is_day_first=False)
+        return _Day(days, days)
+    first, mark, second = numbered.groups()
+    # Where an order gives no date, the parser would try the other in silence.
+    dmy = _parse(text, is_day_first=True) if int(second) <= _MONTHS else np.nan
+    mdy = _parse(text, is_day_first=False) if int(first) <= _MONTHS else np.nan
+    return _Day(dmy, mdy, has_points=mark == ".")
 
 
-def _numbered_parts(texts: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
-    """Return what comes before the year in dates such as 1/2/2024: number, mark and number."""
-    parts = texts.str.extract("^" + _YEAR_LAST)
-    return parts[0].astype(float), parts[1], parts[2].astype(float)
+def _parse(text: str, *, is_day_first: bool) -> float:
+    """Return the days since 1970 of a text that gives a day, a month and a year."""
+    if _NUMBERS_ALONE.fullmatch(text):  # a list, or a telephone number
+        return np.nan
+    try:
+        first, second = (
+            _PARSER.parse(text, default, ignoretz=True, dayfirst=is_day_first)
+            for default in _DEFAULTS
+        )
+    except (ValueError, ArithmeticError):
+        return np.nan
+    # The parser also takes one digit for a year, as in the version 1.2.3.
+    if first != second or f"{first.year % 100:02}" not in text:
+        return np.nan
+    return (first - _EPOCH).total_seconds() / _SECONDS_PER_DAY

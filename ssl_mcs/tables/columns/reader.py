@@ -1,176 +1,243 @@
-"""A table's columns as typed features, for a first table and for later ones like it."""
+"""The one reader of columns, for files and frames, and for later tables like a first one."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.columns.amounts import Readings, choose_mark, evident_marks, read_numbers
-from ssl_mcs.tables.columns.dates import choose_order, read_dates
-from ssl_mcs.tables.columns.kinds import BOOLEANS, infer_kind, numbers_identify
-from ssl_mcs.tables.options import TableOptions
-from ssl_mcs.tables.table import Column, Table
+from ssl_mcs.tables.columns import strings
+from ssl_mcs.tables.columns.amounts import Amounts, other_mark, read_amounts
+from ssl_mcs.tables.columns.column import Column
+from ssl_mcs.tables.columns.dates import choose_order, days_in_order, days_of, read_dates
+from ssl_mcs.tables.columns.durations import hours_of, read_durations
+from ssl_mcs.tables.columns.feature import WORDS, Feature, Notation, Strays
+from ssl_mcs.tables.columns.identifiers import numbers_identify
+from ssl_mcs.tables.columns.kinds import (
+    BOOLEANS,
+    are_durations,
+    kind_of_text,
+    kind_of_type,
+    kind_of_words,
+)
+from ssl_mcs.tables.columns.slips import most
+from ssl_mcs.tables.columns.vectors import Lists, holds_lists, look_like_vectors
 
-_MISSING = ["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "#n/a", "\\n"]
-_MISSING += ["?", ".", "-", "--", "–", "—"]
+# Squares and sums of larger numbers would leave floating point's range.
+_LARGEST = 1e100
 
 
-class Notation(NamedTuple):
-    """How a column was written, so that a later one is read alike. "" is for what is unknown."""
+class ColumnReader:
+    """Reads the columns of one table. A type is believed, and only text is parsed.
 
-    decimal: str = ""
-    unit: str | None = None
-    date_order: str = ""
-    allows_strays: bool = False
-    """True if the user gave the kind, which makes a gap of any cell that does not fit it."""
-
-
-class Feature(NamedTuple):
-    """A column as numbers, with NaN for a gap.
-
-    A date is a count of days. A category or a text is a position in `levels`. A column that is
-    left out has no values, and its kind is the reason.
+    It has all of them at once, since each column's numbers bear on the table's decimal mark.
     """
-
-    name: str
-    kind: str
-    values: Floats | None = None
-    levels: tuple[str, ...] = ()
-    notation: Notation = Notation()
-
-    def take(self, rows: Array) -> Self:
-        """Return the feature for some of its rows."""
-        return self if self.values is None else self._replace(values=self.values[rows])
-
-    @property
-    def numbers(self) -> Floats:
-        """The values of a column that is not left out."""
-        assert self.values is not None
-        return self.values
-
-    @property
-    def positions(self) -> Ints:
-        """Each row's position in `levels`, with a gap after the last of them."""
-        return np.nan_to_num(self.numbers, nan=len(self.levels)).astype(np.intp)
-
-
-def read_features(table: Table, names: list[str], options: TableOptions) -> list[Feature]:
-    """Read these columns, each as the kind that the options give or that its cells show."""
-    given = table.kinds | {table.find(name): kind for name, kind in options.columns.items()}
-    columns = [table.columns[name] for name in names]
-    return read_columns(columns, given, options.decimal, table.grid.delimiter)
-
-
-def read_like(table: Table, earlier: Sequence[Feature], options: TableOptions) -> list[Feature]:
-    """Read the columns that an earlier table used, as the same kinds and in the same order."""
-    pairs = [(table.columns[table.find(f.name)], f) for f in earlier if f.values is not None]
-    return read_columns_like(pairs, options.decimal, table.grid.delimiter)
-
-
-def read_columns(
-    columns: list[Column],
-    given: Mapping[str, str],
-    decimal: str | None,
-    delimiter: str | None = None,
-) -> list[Feature]:
-    """Read each column as its `given` kind, or else as the one that its cells show."""
-    readings = {column.name: read_numbers(column) for column in columns}
-    reader = _Reader(readings, decimal, delimiter)
-    features = []
-    for column in columns:
-        name, is_present = column.name, _is_present(column.texts)
-        kind = given.get(name) or infer_kind(column, readings[name].is_number, is_present)
-        if kind == "identifier":
-            features.append(Feature(name, kind))
-            continue
-        kind, _, date_order = kind.partition("-")
-        notation = Notation(date_order=date_order, allows_strays=name in given)
-        feature = reader.read(column, kind, notation)
-        if name in given and is_present.any() and np.isnan(feature.numbers).all():
-            raise InputError(f"{column.cite(is_present)}, and no {kind} value at all.")
-        features.append(feature if name in given else unless_useless(feature))
-    return features
-
-
-def read_columns_like(
-    pairs: list[tuple[Column, Feature]], decimal: str | None, delimiter: str | None = None
-) -> list[Feature]:
-    """Read each column as an earlier feature was read.
-
-    Where these columns do not show their decimal mark or their order of day and month, the
-    earlier ones hold.
-    """
-    readings = {c.name: read_numbers(c, f.notation.unit) for c, f in pairs if f.kind == "numeric"}
-    reader = _Reader(readings, decimal, delimiter)
-    return [reader.read(c, f.kind, f.notation)._replace(name=f.name) for c, f in pairs]
-
-
-def unless_useless(feature: Feature) -> Feature:
-    """Return the feature, or why it is left out."""
-    if np.isnan(feature.numbers).all():
-        return Feature(feature.name, "empty")
-    if feature.kind == "numeric" and not feature.notation.unit:
-        is_identifier = numbers_identify(feature.name, feature.numbers)
-        return Feature(feature.name, "identifier") if is_identifier else feature
-    return feature
-
-
-def join(first: Feature, second: Feature) -> Feature:
-    """Return the rows of one feature, and then those of a later table's like it."""
-    if first.kind not in ("categorical", "text"):
-        return first._replace(values=np.concatenate([first.numbers, second.numbers]))
-    places, levels = pd.factorize(np.array([*first.levels, *second.levels], object))
-    later = np.append(places[len(first.levels) :], np.nan)[second.positions]
-    return first._replace(values=np.concatenate([first.numbers, later]), levels=tuple(levels))
-
-
-class _Reader:
-    """Reads a table's columns, whose numbers all bear on which decimal mark it has."""
 
     def __init__(
-        self, readings: dict[str, Readings], decimal: str | None, delimiter: str | None
+        self, columns: Sequence[Column], decimal: str | None, delimiter: str | None = None
     ) -> None:
-        self._readings, self._decimal, self._delimiter = readings, decimal, delimiter
-        self._marks = evident_marks(r for r in readings.values() if r.is_number.mean() >= 0.5)
+        self._columns = columns
+        self._decimal = decimal
+        self._delimiter = delimiter
 
-    def read(self, column: Column, kind: str, notation: Notation) -> Feature:
-        if kind in ("categorical", "text"):
-            # "None" or "NA" may well be a category.
-            values = np.where(column.texts == "", np.nan, np.arange(len(column.texts)))
-            levels = tuple(column.texts.tolist())
-            return Feature(column.name, kind, values[column.which], levels, notation)
-        if kind == "numeric":
-            readings = self._readings[column.name]
-            likely = self._marks or set(notation.decimal)
-            mark = self._decimal or choose_mark(column, readings, likely, self._delimiter)
-            values = readings.by_mark[mark or "."]
-            notation = notation._replace(decimal=mark, unit=readings.unit)
-        elif kind == "date":
-            if not (notation.allows_strays and notation.date_order):
-                notation = notation._replace(date_order=choose_order(column, notation.date_order))
-            values = read_dates(column, notation.date_order)
+    def read(self, given: Mapping[str, str]) -> list[Feature]:
+        """Read each column as its `given` kind, or else as the one that it shows."""
+        features = []
+        for column in self._columns:
+            if column.name in given:
+                features.append(self._read_as_given(column, given[column.name]))
+            else:
+                features.append(self._read_as_shown(column))
+        return features
+
+    def read_like(self, earlier: Sequence[Feature]) -> list[Feature]:
+        """Read each column as an earlier table's feature was read.
+
+        Where these columns do not show their decimal mark or their order of day and month, the
+        earlier ones hold.
+        """
+        pairs = zip(self._columns, earlier, strict=True)
+        return [self._read_like(column, feature) for column, feature in pairs]
+
+    def _read_as_given(self, column: Column, kind: str) -> Feature:
+        kind, _, date_order = kind.partition("-")
+        notation = Notation(date_order=date_order, is_given=True)
+        if kind == "numeric" and kind_of_type(column.cells) in (None, "duration", "categorical"):
+            notation = notation._replace(is_duration=are_durations(column))
+        feature = self._read(column, kind, notation)
+        if feature.strays and feature.is_gap.all():
+            raise InputError(
+                f"column {column.name!r} has {feature.strays.first}, and no {kind} value at all."
+            )
+        return feature
+
+    def _read_as_shown(self, column: Column) -> Feature:
+        kind = kind_of_type(column.cells) or kind_of_text(column)
+        if kind == "vector" and Lists(column).are_codes:
+            kind = kind_of_words(column)
+        if kind == "identifier":
+            return Feature(column.name, kind)
+        if kind == "duration":
+            feature = self._read(column, "numeric", Notation(is_duration=True))
         else:
-            words = column.texts.str.lower()
-            values = words.map(BOOLEANS | {"1": 1, "0": 0}).to_numpy(float, na_value=np.nan)
-        if not notation.allows_strays:
-            _refuse_strays(column, f"{kind} in {notation.unit}" if notation.unit else kind, values)
-        return Feature(column.name, kind, values[column.which], (), notation)
+            feature = self._read(column, kind, Notation())
+        if feature.is_gap.all():
+            return Feature(column.name, "empty")
+        is_bare_number = kind == "numeric" and not feature.notation.unit
+        if is_bare_number and numbers_identify(column.name, feature.numbers):
+            return Feature(column.name, "identifier")
+        return feature
 
+    def _read_like(self, column: Column, earlier: Feature) -> Feature:
+        width = earlier.numbers.shape[1] if earlier.kind == "vector" else None
+        feature = self._read(column, earlier.kind, earlier.notation, width)
+        expects_strays = earlier.notation.is_given or earlier.strays
+        if feature.strays and not expects_strays:
+            _refuse_another_kind(column, feature)
+        return feature._replace(name=earlier.name)
 
-def _is_present(texts: pd.Series) -> Array:
-    is_present: Array = ~texts.str.lower().isin(_MISSING).to_numpy()
-    return is_present
+    def _read(
+        self, column: Column, kind: str, notation: Notation, width: int | None = None
+    ) -> Feature:
+        if kind in WORDS:
+            return _read_words(column, kind, notation)
+        if kind == "vector":
+            feature = _read_vectors(column, notation, width)
+        elif (values := _typed_values(column.cells, kind, notation)) is not None:
+            feature = Feature(column.name, kind, values, notation=notation)
+        else:
+            feature = self._parse(column, kind, notation)
+        return _without_huge_values(column, feature)
 
+    def _parse(self, column: Column, kind: str, notation: Notation) -> Feature:
+        if kind == "boolean":
+            values = strings.for_each(_read_boolean, column.distinct.texts)
+        elif kind == "date":
+            values, notation = _parse_dates(column, notation)
+        elif notation.is_duration:
+            values = read_durations(column.distinct.texts)
+        else:
+            values, notation = self._parse_amounts(column, notation)
+        strays = _find_strays(column, np.isnan(values))
+        return Feature(column.name, kind, values[column.which], (), notation, strays)
 
-def _refuse_strays(column: Column, kind: str, values: Floats) -> None:
-    is_stray = np.isnan(values)
-    is_stray[is_stray] = _is_present(column.texts[is_stray])
-    if is_stray.any():
+    def _parse_amounts(self, column: Column, notation: Notation) -> tuple[Floats, Notation]:
+        amounts = read_amounts(column.distinct, notation.unit)
+        if not self._decimal:
+            mark = self._choose_mark(column, amounts, notation.decimal)
+        elif (contradicts := amounts.needs(other_mark(self._decimal))).any():
+            raise InputError(
+                f"{column.cite(contradicts)}, which is no number with the decimal mark "
+                f"{self._decimal!r}. Mend that cell, or leave the decimal option out."
+            )
+        else:
+            mark = self._decimal
+        return amounts.values(mark or "."), notation._replace(decimal=mark, unit=amounts.unit)
+
+    def _choose_mark(self, column: Column, amounts: Amounts, earlier_mark: str) -> str:
+        """Return the mark that the column shows, or else the table; "" if it makes no odds."""
+        own_marks = amounts.evident_marks
+        if len(own_marks) == 1:
+            return own_marks.pop()
+        is_ambiguous = amounts.is_ambiguous
+        if not is_ambiguous.any():
+            return ""
+        if len(self._evident_marks) == 1:
+            return next(iter(self._evident_marks))
+        if earlier_mark and not own_marks:
+            return earlier_mark
+        # 1.234 is a fraction wherever commas are not used for those, as they are among semicolons.
+        has_commas = strings.contains(column.distinct.texts.filter(is_ambiguous), ",").any()
+        if self._delimiter != ";" and not has_commas and not own_marks:
+            return "."
         raise InputError(
-            f"{column.cite(is_stray)}, but is otherwise {kind}. Mend that cell, ignore the column, "
-            f"or give its kind: {kind.split()[0]} treats such cells as missing; categorical keeps "
-            "them."
+            f"{column.cite(is_ambiguous)}, which can be read with either decimal mark. "
+            "Say which with the decimal option: '.' or ','."
         )
+
+    @cached_property
+    def _evident_marks(self) -> set[str]:
+        """The marks that the table's columns of written numbers need."""
+        marks: set[str] = set()
+        for column in self._columns:
+            if kind_of_type(column.cells) is None and not column.is_words:
+                amounts = read_amounts(column.distinct)
+                if most(amounts.is_number[column.distinct.is_filled]):
+                    marks |= amounts.evident_marks
+        return marks
+
+
+def _read_words(column: Column, kind: str, notation: Notation) -> Feature:
+    # Only an empty cell is a gap, since "None" or "NA" may well be a category.
+    positions = np.where(column.texts == "", np.nan, np.arange(len(column.texts)))
+    return Feature(column.name, kind, positions[column.which], tuple(column.texts), notation)
+
+
+def _read_vectors(column: Column, notation: Notation, width: int | None) -> Feature:
+    strays = None
+    if not holds_lists(column.cells):
+        strays = _find_strays(column, ~look_like_vectors(column.distinct.texts))
+    return Feature(column.name, "vector", Lists(column).stacked(width), (), notation, strays)
+
+
+def _typed_values(cells: pd.Series, kind: str, notation: Notation) -> Floats | None:
+    """Return the cells' values if their type is that of the kind."""
+    wanted = "duration" if notation.is_duration else kind
+    match wanted, kind_of_type(cells):
+        case "date", "date":
+            return days_of(cells)
+        case "duration", "duration":
+            return hours_of(cells)
+        case ("numeric", "numeric" | "boolean") | ("boolean", "boolean"):
+            return np.array(cells.to_numpy(float, na_value=np.nan))
+    return None
+
+
+def _read_boolean(text: str) -> int | None:
+    return (BOOLEANS | {"1": 1, "0": 0}).get(text.lower())
+
+
+def _parse_dates(column: Column, notation: Notation) -> tuple[Floats, Notation]:
+    dates = read_dates(column.distinct.texts)
+    order = notation.date_order
+    if not (order and notation.is_given):
+        order = choose_order(column, dates, likely=order)
+    return days_in_order(column, dates, order or "dmy"), notation._replace(date_order=order)
+
+
+def _find_strays(column: Column, is_unread: Array) -> Strays | None:
+    """Find the filled cells among the distinct values that could not be read."""
+    if not is_unread.any():
+        return None
+    is_stray = (is_unread & column.distinct.is_filled)[column.which]
+    if not is_stray.any():
+        return None
+    return Strays(int(is_stray.sum()), column.quote_row(int(is_stray.argmax())))
+
+
+def _refuse_another_kind(column: Column, feature: Feature) -> None:
+    """Refuse a later column in which no more cells fit the first table's kind than don't."""
+    assert feature.strays is not None
+    if feature.strays.n_cells < np.count_nonzero(~feature.is_gap):
+        return
+    unit = feature.notation.unit
+    kind = f"{feature.kind} in {unit}" if unit else feature.kind
+    raise InputError(
+        f"column {column.name!r} has {feature.strays.first}, but is otherwise {kind}. Mend that "
+        f"cell, ignore the column, or give its kind: {feature.kind} treats such cells as missing; "
+        "categorical keeps them."
+    )
+
+
+def _without_huge_values(column: Column, feature: Feature) -> Feature:
+    is_huge = np.abs(feature.numbers) >= _LARGEST
+    if not is_huge.any():
+        return feature
+    if not feature.notation.is_given:
+        raise InputError(
+            f"{column.cite_row(int(np.nonzero(is_huge)[0][0]))}. Mend that cell, or give the "
+            f"column the kind {feature.kind}, which treats so large a number as missing."
+        )
+    return feature._replace(values=np.where(is_huge, np.nan, feature.numbers))

@@ -1,107 +1,102 @@
-"""A data frame's columns as typed features. Those that are typed already need no reading."""
+"""Data frames. Their columns are declared, so every row is data and every type is believed."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
-from sklearn.utils import check_array
+import pyarrow as pa
 
-from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.columns.amounts import LARGEST
-from ssl_mcs.tables.columns.column import Column, make_column
-from ssl_mcs.tables.columns.dates import days_since_1970
-from ssl_mcs.tables.columns.reader import (
-    Feature,
-    Notation,
-    read_columns,
-    read_columns_like,
-    unless_useless,
-)
-from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.arrays import Ints
+from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.columns.column import as_cells
+from ssl_mcs.tables.formats.contents import Contents, Edit, enforce_size
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    """Return a data frame of any library, or an array, as a pandas frame."""
-    if isinstance(X, pd.Series):
-        return X.to_frame()
-    if hasattr(X, "columns"):
-        return X if isinstance(X, pd.DataFrame) else X.to_pandas()
-    X = np.array(X, object) if isinstance(X, list | tuple) else X
-    return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False)).infer_objects()
+class Frame(Contents):
+    """A data frame, without its index. Formats that declare their columns are read into one."""
 
+    def __init__(self, frame: pd.DataFrame, lines: Ints | None = None) -> None:
+        enforce_size(*frame.shape)
+        self._frame = frame
+        self._positions = np.arange(len(frame))
+        titles = [tidy(str(name)) for name in frame.columns]
+        columns = [plain_cells(cells) for _, cells in frame.items()]
+        super().__init__(titles, columns, self._positions if lines is None else lines)
 
-def read_frame(frame: pd.DataFrame, options: TableOptions) -> list[Feature]:
-    """Read every column, as the kind that the options give, or its type or its cells show."""
-    series = _by_name(frame)
-    for name in options.columns.keys() - series.keys():
-        raise InputError(unknown("column", name, series))
-    given: dict[str, str] = dict(options.columns)
-    features, cells = {}, []
-    for name, values in series.items():
-        kind = _kind_of_type(values)
-        if kind and given.get(name, kind).startswith(kind):
-            feature = _typed(name, kind, values, Notation(allows_strays=name in given))
-            features[name] = feature if name in given else unless_useless(feature)
+    def pass_over(self, notes: dict[int, str]) -> None:
+        """Take the rows in these positions for no data."""
+        self._positions = np.setdiff1d(self._positions, list(notes))
+        self.lines = self.lines[self._positions]
+        self.columns = [cells.iloc[self._positions] for cells in self.columns]
+        self.passed_over = notes
+
+    def notes(self) -> dict[int, str]:
+        return self.passed_over
+
+    def edited_frame(self, edits: list[Edit], *, with_notes: bool = False) -> pd.DataFrame:
+        frame = self._frame.copy()
+        for edit in edits:
+            cells = self.edited_cells(edit)
+            if edit.place < len(self.names):
+                frame.isetitem(edit.place, _in_type_of(frame.iloc[:, edit.place], cells).array)
+            else:
+                frame.insert(edit.place, edit.name, cells.infer_objects().array)
+        if with_notes or not self.passed_over:
+            return frame
+        return frame.iloc[self._positions]
+
+    def edited_rows(self, edits: list[Edit]) -> list[list[Any]]:
+        frame = self.edited_frame(edits, with_notes=True)
+        columns = [python_cells(cells) for _, cells in frame.items()]
+        return [list(frame.columns), *map(list, zip(*columns, strict=True))]
+
+    def edited_cells(self, edit: Edit) -> pd.Series:
+        """Return the whole of a column after an edit, as Python's own values."""
+        if edit.place < len(self.names):
+            cells = python_cells(self._frame.iloc[:, edit.place])
         else:
-            cells.append(_cells(name, values))
-            if isinstance(values.dtype, pd.CategoricalDtype):
-                given.setdefault(name, "categorical")
-    features |= {feature.name: feature for feature in read_columns(cells, given, options.decimal)}
-    return [features[name] for name in series]
+            cells = [None] * len(self._frame)
+        positions = self._positions.tolist()
+        for row, cell in edit.cells.items():
+            cells[positions[row]] = cell
+        return as_cells(cells)
 
 
-def read_frame_like(
-    frame: pd.DataFrame, earlier: Sequence[Feature], options: TableOptions
-) -> list[Feature]:
-    """Read the columns that were used of an earlier frame, which had the same columns in order."""
-    features, cells = {}, []
-    for feature, values in zip(earlier, _by_name(frame).values(), strict=True):
-        if _kind_of_type(values) == feature.kind:
-            features[feature.name] = _typed(feature.name, feature.kind, values, feature.notation)
-        elif feature.values is not None:
-            cells.append((_cells(feature.name, values), feature))
-    features |= {feature.name: feature for feature in read_columns_like(cells, options.decimal)}
-    return [features[feature.name] for feature in earlier if feature.values is not None]
+def as_pandas(frame: Any) -> pd.DataFrame:
+    """Return a data frame of any library as one of pandas."""
+    return frame if isinstance(frame, pd.DataFrame) else frame.to_pandas()
 
 
-def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    series = {str(name): values for name, values in frame.items()}
-    if len(series) < frame.shape[1]:
-        names = frame.columns.astype(str)
-        raise InputError(f"The table has more than one column {names[names.duplicated()][0]!r}.")
-    if not len(frame):
-        raise InputError("The table has no rows.")
-    return series
+def plain_cells(cells: pd.Series) -> pd.Series:
+    """Return a column in the types that pandas has without Arrow, and periods as their starts."""
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return pa.array(cells).to_pandas(integer_object_nulls=True)
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return cells.dt.to_timestamp()
+    return cells
 
 
-def _kind_of_type(values: pd.Series) -> str | None:
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return None
-    if types.is_bool_dtype(values.dtype):
-        return "boolean"
-    if values.dtype.kind in "iufm":
-        return "numeric"
-    return (
-        "date" if values.dtype.kind == "M" and not hasattr(values.dtype, "pyarrow_dtype") else None
-    )
+def python_cells(cells: pd.Series) -> list[Any]:
+    """Return a column as Python's own values, with None for every kind of gap."""
+    values: list[Any] = cells.tolist()
+    for row in np.flatnonzero(cells.isna()).tolist():
+        values[row] = None
+    return values
 
 
-def _typed(name: str, kind: str, values: pd.Series, notation: Notation) -> Feature:
-    if kind == "date":
-        return Feature(name, kind, days_since_1970(values), (), notation)
-    values = values.dt.total_seconds() if values.dtype.kind == "m" else values
-    numbers = values.to_numpy(float, na_value=np.nan)
-    is_huge = np.abs(numbers) >= LARGEST
-    if is_huge.any() and not notation.allows_strays:
-        raise InputError(
-            f"column {name!r} has {numbers[is_huge][0]} in row {is_huge.argmax() + 1}. Mend that "
-            "cell, or give the column the kind numeric, which treats it as missing."
-        )
-    return Feature(name, kind, np.where(is_huge, np.nan, numbers), (), notation)
-
-
-def _cells(name: str, values: pd.Series) -> Column:
-    cells = tuple(values.astype(object).where(values.notna(), None))
-    return make_column(name, cells, np.arange(len(values)))
+def _in_type_of(old: pd.Series, new: pd.Series) -> pd.Series:
+    """Return the new cells in the old column's type, if it can hold them unchanged."""
+    dtype = old.dtype
+    if dtype == np.dtype(object):
+        return new
+    if isinstance(dtype, pd.CategoricalDtype):
+        unseen = [cell for cell in new.dropna().unique() if cell not in dtype.categories]
+        if unseen:
+            dtype = old.cat.add_categories(unseen).dtype
+    try:
+        typed = new.astype(dtype)
+    except (TypeError, ValueError):
+        return new.convert_dtypes()
+    if list(map(tidy, python_cells(typed))) == list(map(tidy, new)):
+        return typed
+    return new.convert_dtypes()

@@ -1,50 +1,75 @@
-"""What every format is read into, and the changes that every format can take."""
+"""Text files and worksheets: rows of cells, among which the table has to be found."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from itertools import zip_longest
 from typing import Any
 
-from ssl_mcs.tables.cells import tidy
+import numpy as np
+import pandas as pd
 
-HEADER_WITHIN = 100
-"""The header is among this many first rows."""
+from ssl_mcs.tables.columns.column import as_cells
+from ssl_mcs.tables.formats.contents import Contents, Edit, enforce_size
+from ssl_mcs.tables.formats.layout import Layout
 
 Changes = dict[int, dict[int, Any]]
 """New values by line and place, both counted from 0. None empties a cell."""
 
 
-@dataclass
-class Grid:
-    """Every row of a source, untouched. Each format adds what it needs to write a copy."""
+class Grid(Contents):
+    """Every row of a source, untouched, and where the table lies in them."""
 
-    rows: list[list[Any]]
-    delimiter: str | None = None
-    encoding: str = "utf-8"
-    header: int | None = None
-    """The line of the column names, if the format fixes it."""
-    blank_label: str = ""
-    """The format's own mark for a row without a label."""
-    kinds: dict[int, str] = field(default_factory=dict)
-    """The kind of column that the format declares, by place."""
-    indexes: set[int] = field(default_factory=set)
-    """The places of the columns that store a data frame's index."""
-    uncomputed: dict[int, int] = field(default_factory=dict)
-    """By place, the first line of a formula that has no stored value."""
+    def __init__(self, rows: list[list[Any]], layout: Layout) -> None:
+        self.rows = rows
+        self.header = layout.header
+        self.has_header = layout.header >= 0
+        body = [rows[line] for line in layout.lines]
+        enforce_size(len(body), len(layout.titles))
+        columns = [as_cells(cells) for cells in _transposed(body, len(layout.titles))]
+        super().__init__(layout.titles, columns, np.array(layout.lines, np.intp))
+        self.passed_over = layout.passed_over
 
-    def cell(self, line: int, place: int) -> Any:
-        """Return a cell, or None beyond the end of its row."""
-        row = self.rows[line]
-        return row[place] if place < len(row) else None
+    def changes(self, edits: list[Edit]) -> Changes:
+        """Return the edits by line, with the headings of the columns that they add."""
+        lines = self.lines.tolist()
+        changes: Changes = defaultdict(dict)
+        for name, place, cells in edits:
+            if self.has_header and place >= len(self.names):
+                changes[self.header][place] = name
+            for row, cell in cells.items():
+                changes[lines[row]][place] = cell
+        return changes
 
-    def changed(self, changes: Changes) -> list[list[Any]]:
-        """Return the rows with these changes made."""
+    def edited_rows(self, edits: list[Edit]) -> list[list[Any]]:
         rows = list(self.rows)
-        for line, cells in changes.items():
-            row = rows[line] = rows[line] + [None] * (max(cells) + 1 - len(rows[line]))
-            for place, value in cells.items():
-                row[place] = value
+        for line, cells in self.changes(edits).items():
+            n_lacking = max(cells) + 1 - len(rows[line])
+            rows[line] = rows[line] + [None] * n_lacking
+            for place, cell in cells.items():
+                rows[line][place] = cell
         return rows
 
+    def edited_frame(self, edits: list[Edit], *, with_notes: bool = False) -> pd.DataFrame:
+        rows = self.edited_rows(edits)
+        names = self.edited_names(edits)
+        lines = self._lines_with_notes() if with_notes else self.lines.tolist()
+        columns = _transposed([rows[line] for line in lines], len(names))
+        frame = pd.DataFrame(dict(zip(names, map(as_cells, columns), strict=True)))
+        # Inferred, whole numbers with a gap among them would become fractions.
+        return frame if with_notes else frame.infer_objects()
 
-def holds(row: list[Any], name: str) -> bool:
-    """Tell whether a cell of the row is this name, whatever its case and spacing."""
-    return tidy(name).casefold() in (tidy(cell).casefold() for cell in row)
+    def notes(self) -> dict[int, str]:
+        lines = enumerate(self._lines_with_notes())
+        return {row: self.passed_over[line] for row, line in lines if line in self.passed_over}
+
+    def title_rows(self) -> list[list[Any]]:
+        return [self.rows[line] for line in self.passed_over if line < self.header]
+
+    def _lines_with_notes(self) -> list[int]:
+        notes = [line for line in self.passed_over if line > self.header]
+        return sorted([*self.lines.tolist(), *notes])
+
+
+def _transposed(rows: list[list[Any]], width: int) -> list[tuple[Any, ...]]:
+    """Return the first columns of some rows, with None beyond the end of a short row."""
+    columns = list(zip_longest(*rows))[:width]
+    return columns + [(None,) * len(rows)] * (width - len(columns))

@@ -1,106 +1,122 @@
 """Parquet files, whose schema a copy keeps, with what pandas has stored in it."""
 
 import json
-from dataclasses import dataclass
-from itertools import zip_longest
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from ssl_mcs import limits
-from ssl_mcs.tables.formats.grid import Changes, Grid
+from ssl_mcs.tables.cells import spell, tidy, to_json
+from ssl_mcs.tables.formats.contents import Copy, Edit, enforce_size
+from ssl_mcs.tables.formats.frames import Frame, python_cells
+from ssl_mcs.tables.formats.suffixes import PARQUET
+
+# Keys of the schema's metadata, for what another format had beside its data.
+_TITLES = b"titles"
+_NOTES = b"ssl_mcs.notes"
+_DOES_NOT_FIT = (pa.ArrowException, OverflowError, TypeError, UnicodeEncodeError)
 
 
-@dataclass
-class ParquetGrid(Grid):
+class Parquet(Frame):
     """A Parquet file, with its Arrow table."""
 
-    arrow: Any = None
+    def __init__(self, path: Path) -> None:
+        with parquet.ParquetFile(path) as file:
+            enforce_size(file.metadata.num_rows, file.metadata.num_columns)
+            self._arrow = file.read()
+        frame = self._arrow.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+        super().__init__(frame)
+        indexes = (self._arrow.schema.pandas_metadata or {}).get("index_columns", [])
+        for place, name in enumerate(self._arrow.column_names):
+            if name in indexes or name.startswith("__index_level_"):
+                self.index_places.add(place)
+        if notes := _stored_notes(self._arrow, frame):
+            self.pass_over(notes)
+
+    def can_copy_as(self, suffix: str) -> bool:
+        return suffix in PARQUET
+
+    def copy(self, edits: list[Edit]) -> Copy:
+        arrow = self._arrow
+        retyped = []
+        for edit in edits:
+            cells = self.edited_cells(edit)
+            if edit.place >= arrow.num_columns:
+                arrow = arrow.append_column(edit.name, _array(cells))
+                retyped.append(arrow.field(edit.place))
+                continue
+            field = arrow.field(edit.place)
+            column = _in_type_of(arrow.column(edit.place), cells)
+            if column.null_count:
+                field = field.with_nullable(True)
+            if column.type != field.type:
+                field = field.with_type(column.type)
+                retyped.append(field)
+            arrow = arrow.set_column(edit.place, field, column)
+        return _save(_describe_to_pandas(arrow, retyped))
 
 
-def read_parquet(path: Path) -> ParquetGrid:
-    """Read a file. The first row of the grid holds the names."""
-    with parquet.ParquetFile(path) as file:
-        n_cells = file.metadata.num_rows * file.metadata.num_columns
-        limits.enforce(n_cells, limits.TABLE_CELLS, "cells in a table")
-        arrow = file.read()
-    columns = (column.to_pylist() for column in arrow.columns)
-    rows = [arrow.column_names, *map(list, zip(*columns, strict=True))]
-    indexes = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
-    return ParquetGrid(
-        rows,
-        header=0,
-        indexes={
-            place
-            for place, name in enumerate(arrow.column_names)
-            if name in indexes or name.startswith("__index_level_")
-        },
-        arrow=arrow,
-    )
+def new_parquet(frame: pd.DataFrame, titles: list[list[Any]], notes: dict[int, str]) -> Copy:
+    """Return a file of a frame. Its metadata hold the titles, and say which rows are notes."""
+    metadata = {}
+    if titles:
+        metadata[_TITLES] = to_json(titles)
+    if notes:
+        stored = [[row, why, _filled_texts(frame, row)] for row, why in notes.items()]
+        metadata[_NOTES] = json.dumps(stored)
+    columns = [_array(cells) for _, cells in frame.items()]
+    return _save(pa.table(columns, names=list(frame.columns), metadata=metadata or None))
 
 
-def edit_parquet(grid: ParquetGrid, changes: Changes) -> bytes:
-    """Return the file with these changes. Columns that they leave alone are the same columns."""
-    arrow, (names, *rows) = grid.arrow, grid.changed(changes)
-    renewed = []
-    for place in sorted(set().union(*changes.values())):
-        cells = [row[place] if place < len(row) else None for row in rows]
-        is_new = place >= arrow.num_columns
-        column = _array(cells) if is_new else _like(arrow.column(place), cells)
-        if is_new:
-            arrow = arrow.append_column(names[place], column)
-        elif column.type == arrow.field(place).type:
-            field = arrow.field(place)
-            field = field.with_nullable(True) if column.null_count else field
-            arrow = arrow.set_column(place, field, column)
-            continue
-        else:
-            arrow = arrow.set_column(place, arrow.field(place).name, column)
-        renewed.append(arrow.field(place))
-    return _save(_describe_to_pandas(arrow, renewed))
+def _stored_notes(arrow: Any, frame: pd.DataFrame) -> dict[int, str]:
+    """Return the rows that `new_parquet` marked as notes, if they are still what they were."""
+    stored = json.loads((arrow.schema.metadata or {}).get(_NOTES, "[]"))
+    return {
+        row: why
+        for row, why, texts in stored
+        if row < len(frame) and _filled_texts(frame, row) == texts
+    }
 
 
-def new_parquet(names: list[str], rows: list[list[Any]], titles: list[list[Any]]) -> bytes:
-    """Return a file of these rows. Titles have no place in it but the schema's metadata."""
-    columns = [_array(list(cells[1:])) for cells in zip_longest(names, *rows)]
-    metadata = {"titles": json.dumps(titles, default=str)} if titles else None
-    return _save(pa.table(columns[: len(names)], names=names, metadata=metadata))
+def _filled_texts(frame: pd.DataFrame, row: int) -> list[str]:
+    return list(filter(None, map(tidy, python_cells(frame.iloc[row]))))
 
 
-def _save(arrow: Any) -> bytes:
+def _save(arrow: Any) -> Copy:
     stream = pa.BufferOutputStream()
     parquet.write_table(arrow, stream)
-    return bytes(stream.getvalue())
+    return Copy(bytes(stream.getvalue()))
 
 
-def _array(cells: list[Any]) -> Any:
-    """Return the cells in their own type, or as text if a worksheet's column mixes types."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if len(kinds) == 1 or kinds == {int, float}:
-        try:
-            return pa.array(cells)
-        except (pa.ArrowException, OverflowError):
-            pass
-    return pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
+def _array(cells: pd.Series) -> Any:
+    """Return the cells in their own type, or as text if they are of several."""
+    values = python_cells(cells)
+    types = set(map(type, values)) - {type(None)}
+    # Arrow would make numbers of the booleans or dates among numbers.
+    if len(types) == 1 or types == {int, float}:
+        with suppress(*_DOES_NOT_FIT):
+            return pa.array(cells, from_pandas=True)
+    texts = [None if cell is None else spell(cell).encode(errors="replace") for cell in values]
+    return pa.array(texts, pa.string())
 
 
-def _like(column: Any, cells: list[Any]) -> Any:
+def _in_type_of(column: Any, cells: pd.Series) -> Any:
     """Return the cells in the column's type if they fit it, with its categories in their order."""
-    try:
+    with suppress(*_DOES_NOT_FIT):  # labels from another table may not
         if not pa.types.is_dictionary(column.type):
             return _array(cells).cast(column.type)
         known = column.combine_chunks().dictionary.to_pylist()
-        values = list(dict.fromkeys([*known, *(cell for cell in cells if cell is not None)]))
+        values = list(dict.fromkeys([*known, *cells.dropna()]))
         code_of = {value: code for code, value in enumerate(values)}
         return pa.DictionaryArray.from_arrays(
             pa.array(map(code_of.get, cells), column.type.index_type),
             pa.array(values, column.type.value_type),
             ordered=column.type.ordered,
         )
-    except (pa.ArrowException, OverflowError):  # labels from another table
-        return _array(cells)
+    return _array(cells)
 
 
 def _describe_to_pandas(arrow: Any, fields: list[Any]) -> Any:
@@ -109,7 +125,8 @@ def _describe_to_pandas(arrow: Any, fields: list[Any]) -> Any:
     if stored is None:
         return arrow
     names = [field.name for field in fields]
-    described = pa.Schema.from_pandas(pa.schema(fields).empty_table().to_pandas()).pandas_metadata
+    empty_frame = pa.schema(fields).empty_table().to_pandas()
+    described = pa.Schema.from_pandas(empty_frame).pandas_metadata
     stored["columns"] = [c for c in stored["columns"] if c.get("field_name") not in names]
     stored["columns"] += described["columns"]
     levels = stored.get("column_indexes", [])

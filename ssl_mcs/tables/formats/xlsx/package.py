@@ -24,23 +24,34 @@ class Package:
         self._streamed: dict[str, tuple[bytes, list[bytes]]] = {}
         self._removed: set[str] = set()
         [self.workbook] = self.related("", "officeDocument").values()
+        self.namespace: str = self.read(self.workbook).tag.removesuffix("workbook")
+        """What the tags of its sheets start with, in braces."""
 
-    def related(self, part: str, kind: str) -> dict[str, str]:
-        """Return the parts of one kind that a part refers to, by the reference's id."""
+    def sheets(self, kind: str | None = "worksheet") -> dict[str, str]:
+        """Return the part of each sheet of one kind, or of any, by the sheet's name."""
+        parts = self.related(self.workbook, kind)
+        sheets = {}
+        for sheet in self.read(self.workbook).iterfind("{*}sheets/{*}sheet"):
+            for attribute, key in sheet.items():
+                if attribute.endswith("}id") and key in parts:
+                    sheets[sheet.get("name")] = parts[key]
+        return sheets
+
+    def related(self, part: str, kind: str | None) -> dict[str, str]:
+        """Return the parts of one kind, or of any, that a part refers to, by the reference's id."""
         if _relationships(part) not in self._archive.NameToInfo:
             return {}
         folder = posixpath.join("/", posixpath.dirname(part))
         return {
             link.get("Id"): posixpath.normpath(posixpath.join(folder, link.get("Target")))[1:]
             for link in self.read(_relationships(part))
-            if link.get("Type", "").endswith(f"/{kind}")
+            if kind is None or link.get("Type", "").endswith(f"/{kind}")
         }
 
     def read(self, part: str) -> Any:
         """Return a part's root element."""
-        return etree.parse(
-            self._archive.open(part), etree.XMLParser(resolve_entities=False)
-        ).getroot()
+        with self._archive.open(part) as source:
+            return etree.parse(source, etree.XMLParser(resolve_entities=False)).getroot()
 
     def stream(self, part: str, *tags: str) -> Iterator[Any]:
         """Yield a part's elements of these names, and free each after use."""
@@ -82,8 +93,9 @@ class Package:
                 xml = etree.tostring(wrapper, encoding="utf-8")
                 pieces.append(xml[xml.index(b">") + 1 : xml.rindex(b"<")])
         holder.clear(keep_tail=True)
-        holder.text = secrets.token_hex()
-        self._streamed[part], self._edited[part] = (holder.text.encode(), pieces), events.root
+        holder.text = secrets.token_hex()  # where `save` puts the pieces
+        self._streamed[part] = (holder.text.encode(), pieces)
+        self._edited[part] = events.root
         return events.root
 
     def remove(self, owner: str, kind: str) -> None:

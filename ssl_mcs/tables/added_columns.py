@@ -1,0 +1,43 @@
+"""The columns that `label` adds to a table, and the words in them."""
+
+import re
+
+CONFIDENCE = "confidence"
+SOURCE = "label_source"
+SUGGESTION = "suggestion"
+REVIEW = "review"
+ADDED = (CONFIDENCE, SOURCE, SUGGESTION, REVIEW)
+
+SUFFIX = "_ssl_mcs"
+"""Follows the name of an added column, as often as it takes to make that name unique."""
+
+GIVEN = "given"
+PREDICTED = "predicted"
+ASKED = "asked"
+AUDIT = "audit"
+UNSURE = "unsure"
+SOURCES = (GIVEN, PREDICTED, ASKED, AUDIT, UNSURE)
+
+DOUBTFUL = "doubtful"
+UNFAMILIAR = "unfamiliar"
+AUDITED = "audited"
+MARKS = (DOUBTFUL, UNFAMILIAR, AUDITED)
+
+
+def is_named_as(name: str, role: str) -> bool:
+    """Tell whether a column has a name that the added column of this role may have."""
+    return bool(re.fullmatch(f"{role}({SUFFIX})*", name, re.IGNORECASE))
+
+
+def has_added_name(name: str) -> bool:
+    """Tell whether a column is named as any added column may be."""
+    return any(is_named_as(name, role) for role in ADDED)
+
+
+def free_name(role: str, taken: list[str]) -> str:
+    """Return a name for an added column that is unlike all these."""
+    folded = {name.casefold() for name in taken}
+    name = role
+    while name in folded:
+        name += SUFFIX
+    return name

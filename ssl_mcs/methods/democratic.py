@@ -13,9 +13,9 @@ from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.numerics.probabilities import normalize
-from ssl_mcs.numerics.proportions import wilson_interval
 
 _TIE_BREAK = 1e-9
+_Z_95 = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 
 
 @documented
@@ -105,6 +105,14 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
 def accuracy_interval(votes: Ints, codes: Ints) -> tuple[Floats, Floats]:
     """Return the middle and half-width of each member's 95% interval, on the rows with a code."""
     return wilson_interval(np.sum(votes == codes, axis=-1), np.sum(codes != UNLABELED, axis=-1))
+
+
+def wilson_interval(hits: Ints, n: Ints) -> tuple[Floats, Floats]:
+    """Return the middle and the half-width of Wilson's 95% interval for `hits` of `n`."""
+    padded_n = n + _Z_95**2
+    middle = (hits + _Z_95**2 / 2) / padded_n
+    margin = _Z_95 * np.sqrt(hits * (n - hits) / n + _Z_95**2 / 4) / padded_n
+    return middle, margin
 
 
 def confident_majority(votes: Ints, weights: Floats, n_classes: int) -> tuple[Ints, Array]:

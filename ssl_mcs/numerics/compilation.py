@@ -9,8 +9,10 @@ import numpy as np
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-LOWEST_EXPONENT = -700.0
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(12))
+_LARGEST_EXPONENT = 700.0  # double precision has normal numbers for e to about ±708
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12))  # enough terms for 13 digits
+_MANTISSA_BITS = 52  # in double precision, where the exponent lies above them
+_EXPONENT_BIAS = 1023  # what double precision adds to an exponent to store it
 
 
 def compiled(function: _Function) -> _Function:
@@ -32,7 +34,8 @@ def _compile(function: _Function, liberties: set[str]) -> _Function:
 
 @_fused
 def _cubic(x: float, first: int) -> float:
-    low, high = _TAYLOR[first] + x * _TAYLOR[first + 1], _TAYLOR[first + 2] + x * _TAYLOR[first + 3]
+    low = _TAYLOR[first] + x * _TAYLOR[first + 1]
+    high = _TAYLOR[first + 2] + x * _TAYLOR[first + 3]
     return low + (x * x) * high
 
 
@@ -42,12 +45,13 @@ def exp(x: float) -> float:
 
     Unlike the C library's, it lets a loop use vector instructions, and is several times faster.
     """
-    x = min(max(x, LOWEST_EXPONENT), -LOWEST_EXPONENT)
+    x = min(max(x, -_LARGEST_EXPONENT), _LARGEST_EXPONENT)
     doublings = np.floor(x * (1 / math.log(2)) + 0.5)
     rest = x - doublings * math.log(2)
     # Three short chains of Taylor terms keep the processor busier than one long one.
     fourth = (rest * rest) * (rest * rest)
     series = _cubic(rest, 0) + fourth * (_cubic(rest, 4) + fourth * _cubic(rest, 8))
     # Adding 2⁵² leaves the biased exponent in the low bits, from where a shift puts it in place.
-    bits = np.float64(doublings + (2.0**52 + 1023)).view(np.int64) << 52
-    return float(series * np.int64(bits).view(np.float64))
+    biased = np.float64(doublings + (2.0**_MANTISSA_BITS + _EXPONENT_BIAS)).view(np.int64)
+    power_of_two = np.int64(biased << _MANTISSA_BITS).view(np.float64)
+    return float(series * power_of_two)

@@ -24,8 +24,16 @@ class Anchors:
 
 
 def distance_factors(X: Floats, *, is_query: bool) -> Floats:
-    """Return rows whose products, query by point, are squared distances."""
+    """Return rows whose products, query by point, are squared distances.
+
+    A query q becomes (-2q, 1, |q|²), and a point p becomes (p, |p|², 1).
+    """
     factors = np.ones((len(X), X.shape[1] + 2))
-    np.multiply(X, -2 if is_query else 1, out=factors[:, :-2])
-    factors[:, -1 if is_query else -2] = np.einsum("ij,ij->i", X, X)
+    norms = np.einsum("ij,ij->i", X, X)
+    if is_query:
+        np.multiply(X, -2, out=factors[:, :-2])
+        factors[:, -1] = norms
+    else:
+        factors[:, :-2] = X
+        factors[:, -2] = norms
     return factors

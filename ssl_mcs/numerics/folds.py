@@ -4,7 +4,7 @@ import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Ints
 
-NEVER_HELD_OUT = -1
+NEVER_HELD_OUT = -1  # no fold has this number
 
 
 def assign_folds(codes: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
@@ -14,7 +14,8 @@ def assign_folds(codes: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
     """
     shuffled = rng.permutation(len(codes))
     by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
-    dealt = by_class[np.bincount(codes)[codes[by_class]] > 1]
+    class_sizes = np.bincount(codes)
+    dealt = by_class[class_sizes[codes[by_class]] > 1]
     folds = np.full(len(codes), NEVER_HELD_OUT)
     folds[dealt] = np.arange(len(dealt)) % n_folds
     return folds
@@ -31,8 +32,9 @@ def stratified_sample(codes: Ints, limit: int, rng: np.random.Generator) -> Ints
     """Return about `limit` rows, in order, keeping the priors and two rows of every class."""
     if len(codes) <= limit:
         return np.arange(len(codes))
-    kept = [
-        rng.permutation(np.flatnonzero(codes == code))[: max(2, size * limit // len(codes))]
-        for code, size in enumerate(np.bincount(codes))
-    ]
+    kept = []
+    for code, size in enumerate(np.bincount(codes)):
+        shuffled = rng.permutation(np.flatnonzero(codes == code))
+        n_kept = max(2, size * limit // len(codes))
+        kept.append(shuffled[:n_kept])
     return np.sort(np.concatenate(kept))

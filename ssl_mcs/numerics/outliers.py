@@ -4,7 +4,9 @@ import numpy as np
 
 from ssl_mcs.arrays import Floats
 
-_MOST_WILD, _JUMP = 3, 50
+_MOST_WILD = 3  # more distinct far values than this are taken for the column's own tail
+_JUMP = 50  # so wide a gap would leave all other values 2% of the range
+_HEADROOM = 1.5  # above 1, so that a clipped value stays beyond the furthest tame one
 
 
 def tame_reach(offsets: Floats) -> float:
@@ -14,6 +16,9 @@ def tame_reach(offsets: Floats) -> float:
     they are still the furthest. Without wild values, there is no bound.
     """
     distinct = np.unique(offsets[offsets > 0])
-    furthest = distinct[max(len(distinct) // 2, len(distinct) - _MOST_WILD - 1) :]
+    last_surely_tame = max(len(distinct) // 2, len(distinct) - _MOST_WILD - 1)
+    furthest = distinct[last_surely_tame:]
     jumps = np.flatnonzero(furthest[1:] / _JUMP > furthest[:-1])
-    return 1.5 * float(furthest[jumps[0]]) if len(jumps) else np.inf
+    if not len(jumps):
+        return np.inf
+    return _HEADROOM * float(furthest[jumps[0]])

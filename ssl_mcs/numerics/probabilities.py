@@ -4,11 +4,12 @@ import numpy as np
 
 from ssl_mcs.arrays import Floats
 
+_LOWEST_SCORE = -700  # keeps exp() off its slow path for numbers too small to matter
+
 
 def softmax(scores: Floats) -> Floats:
     """Turn log scores along the last axis into probabilities."""
-    # The floor keeps exp() off its slow path for numbers too small to matter.
-    shifted = np.maximum(scores - scores.max(axis=-1, keepdims=True), -700)
+    shifted = np.maximum(scores - scores.max(axis=-1, keepdims=True), _LOWEST_SCORE)
     return normalize(np.exp(shifted, out=shifted))
 
 

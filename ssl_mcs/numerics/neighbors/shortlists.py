@@ -8,15 +8,21 @@ from numpy import uintp
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
 from ssl_mcs.numerics.compilation import compiled
 
-EMPTY = -1
+EMPTY = -1  # the entry of a place that no reference has taken
 _PAIRS_PER_BLOCK = 2**17  # single-precision products that fit the second-level cache
-_POINTS_PER_BLOCK = 4096
-_WORD, _LANES = 64, 16
-_LARGEST_NORM = 1e30
-_LARGEST_SQUARE = 1e300
+_POINTS_PER_BLOCK = 4096  # leaves a block room for 32 queries
+_CENTER_ROWS = 32  # any centre among the points keeps the norms small, and so their rounding
+_WORD = 64  # the bits of a uint64, one for each pair
+_LANES = 16  # single-precision numbers in a 512-bit vector
+_LARGEST_NORM = 1e30  # leaves products well within single precision, which ends near 3e38
+_UNDERFLOW = 1e-30  # taken off each norm, to cover products too small for single precision
+_UNDERFLOW_SLACK = 1e-29  # more than a pair's two norms lose in that way
+_LARGEST_SQUARE = 1e300  # finite, so that the furthest point still takes an empty place
 # Multiplying a power of two by this de Bruijn sequence leaves distinct values in the top six bits.
 _DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
-_BIT_OF = np.argsort([(int(_DE_BRUIJN) << bit) % 2**_WORD >> 58 for bit in range(_WORD)])
+_TOP_SIX = _WORD - 6  # the shift that leaves only those bits
+# From each such value back to the power of two that gave it.
+_BIT_OF = np.argsort([(int(_DE_BRUIJN) << bit) % 2**_WORD >> _TOP_SIX for bit in range(_WORD)])
 
 
 class References(NamedTuple):
@@ -53,19 +59,21 @@ class Shortlists(NamedTuple):
         n_new = len(points) - start
         if not n_new or not len(which):
             return
-        center = points[:32].mean(axis=0)
+        center = points[:_CENTER_ROWS].mean(axis=0)
         # Sorted by group, a group's bounds lie side by side, and share one limit.
         new = start + np.argsort(groups[start:].astype(np.uint16), kind="stable")
-        right, point_norms = _factors(points, new, center, False)
-        left, norms = _factors(queries, which, center, True)
+        right, point_norms = _factors(points, new, center, is_query=False)
+        left, norms = _factors(queries, which, center, is_query=True)
         width = min(n_new, _POINTS_PER_BLOCK)
         room = np.empty(min(len(which) * width, _PAIRS_PER_BLOCK), np.float32)
         for columns in blocks(n_new, width):
-            own, factors = new[columns], right[columns].T
+            own = new[columns]
+            factors = right[columns].T
             edges = np.searchsorted(groups[own], np.arange(self.squares.shape[1] + 1))
             slack = _slack(norms, np.abs(point_norms[columns]).max(), points.shape[1])
             for rows in blocks(len(which), _PAIRS_PER_BLOCK // width):
-                bounds = room[: (rows.stop - rows.start) * len(own)].reshape(-1, len(own))
+                n_pairs = (rows.stop - rows.start) * len(own)
+                bounds = room[:n_pairs].reshape(-1, len(own))
                 with np.errstate(all="ignore"):
                     np.matmul(left[rows], factors, out=bounds)
                 _merge(
@@ -100,6 +108,7 @@ def squared_distance(queries: Floats, query: int, points: Floats, point: int) ->
 
 @compiled
 def _rounding(width: int) -> float:
+    """Return a generous limit on the relative error of a single-precision product of two rows."""
     return (width + 8) * 2.0**-22
 
 
@@ -118,20 +127,23 @@ def _factors(X: Floats, which: Ints, center: Floats, is_query: bool) -> tuple[Ar
             value = values[column] - center[column]
             factors[row, column] = multiplier * value
             norm += value * value
-        # Beyond single precision's range the bound rules nothing out.
-        norms[row] = norm * (1 - rounding) - 1e-30 if norm < _LARGEST_NORM else -np.inf
+        if norm < _LARGEST_NORM:
+            norms[row] = norm * (1 - rounding) - _UNDERFLOW
+        else:  # beyond single precision's range the bound rules nothing out
+            norms[row] = -np.inf
         factors[row, width] = 1.0 if is_query else norms[row]
     return factors, norms
 
 
 @compiled
 def _lowest_bit(word: np.uint64) -> int:
-    return int(_BIT_OF[((word & (~word + np.uint64(1))) * _DE_BRUIJN) >> np.uint64(58)])
+    lowest = word & (~word + np.uint64(1))
+    return int(_BIT_OF[(lowest * _DE_BRUIJN) >> np.uint64(_TOP_SIX)])
 
 
 def _slack(norms: Floats, largest_norm: float, width: int) -> Floats:
     """Return by how much, at most, a bound falls short of its squared distance."""
-    slack: Floats = 3 * _rounding(width) * (np.abs(norms) + largest_norm) + 1e-29
+    slack: Floats = 3 * _rounding(width) * (np.abs(norms) + largest_norm) + _UNDERFLOW_SLACK
     return slack
 
 
@@ -173,12 +185,13 @@ def _merge(
     """Merge the points `new` into the lists. Those of a group lie between its two `edges`."""
     last = squares.shape[2] - 1
     lanes = np.empty(_LANES, np.float32)
+    is_shallow = last < _LANES - 2  # a ceiling needs more lanes than the list has places
     for row in range(len(which)):
         query = which[row]
         for group in range(len(edges) - 1):
             first, stop = uintp(edges[group]), uintp(edges[group + 1])
             limit = np.float32(squares[query, group, last] - norms[row])
-            if limit == np.inf and last < _LANES - 2 and stop - first >= 2 * _LANES:
+            if limit == np.inf and is_shallow and stop - first >= 2 * _LANES:
                 limit = np.float32(_ceiling(bounds[row, first:stop], last + 1, lanes) + slack[row])
             for start in range(first, stop, uintp(_WORD)):
                 # A bit for each pair that the bound leaves in question, found without a branch.
@@ -188,21 +201,22 @@ def _merge(
                     suspects |= np.uint64(is_suspect) << np.uint64(bit)
                 while suspects:
                     column = uintp(start) + uintp(_lowest_bit(suspects))
-                    suspects &= suspects - np.uint64(1)
+                    suspects &= suspects - np.uint64(1)  # which clears that bit
                     if bounds[row, column] > limit:
                         continue
-                    entry, place = new[column], last + 1
+                    entry = new[column]
                     square = squared_distance(queries, query, points, entry)
+                    place = last + 1
                     while place > 0:
                         ahead = squares[query, group, place - 1]
-                        if ahead < square or (
-                            ahead == square
-                            and ranks[entries[query, group, place - 1]] <= ranks[entry]
-                        ):
+                        if ahead < square:
+                            break
+                        entry_ahead = entries[query, group, place - 1]
+                        if ahead == square and ranks[entry_ahead] <= ranks[entry]:
                             break
                         if place <= last:
                             squares[query, group, place] = ahead
-                            entries[query, group, place] = entries[query, group, place - 1]
+                            entries[query, group, place] = entry_ahead
                         place -= 1
                     if place <= last:
                         squares[query, group, place] = square

@@ -17,9 +17,11 @@ Weighting = Literal["laplace", "uniform", "distance"]
 
 # Added to a squared distance, this lets an identical row outweigh all others without a branch.
 TOUCHING = 1e-300
-_BYTE = 8
-_LOW_BITS = np.uint64(0x0101010101010101)
+_BYTE = 8  # bits, one for each of the members that are served together
+_LOW_BITS = np.uint64(0x0101010101010101)  # the lowest bit of each byte
+# Multiplying one of those bits by this leaves the position of its byte in the top byte.
 _BYTE_POSITIONS = np.uint64(0x0001020304050607)
+_TOP_BYTE = np.uint64(56)  # the shift that leaves only that byte
 
 
 def class_distances(
@@ -51,7 +53,8 @@ def votes(
     weighting: Weighting,
 ) -> Floats:
     """Return one member's shares of the `k` nearest rows' votes, as rows × classes."""
-    tally = np.full((len(queries), codes.max() + 1), float(weighting == "laplace"))
+    head_start = 1.0 if weighting == "laplace" else 0.0
+    tally = np.full((len(queries), codes.max() + 1), head_start)
     k = min(k, int(counts.sum()))
     by_distance = weighting == "distance"
     missed = _tally(tally, *lists, np.arange(len(queries)), codes, counts, k, by_distance)
@@ -94,17 +97,14 @@ def _class_distances(
                 held = (words[code] >> np.uint64(member)) & _LOW_BITS
                 if held:
                     lowest = held & (~held + np.uint64(1))
-                    square = squares[query, code, (lowest * _BYTE_POSITIONS) >> np.uint64(56)]
+                    first_place = (lowest * _BYTE_POSITIONS) >> _TOP_BYTE
+                    square = squares[query, code, first_place]
                 else:
                     square = np.inf
                     for position in range(starts[code], starts[code + 1]):
                         entry = by_class[position]
-                        square = min(
-                            square,
-                            squared_distance(queries, query, points, entry)
-                            if counts[member, entry]
-                            else np.inf,
-                        )
+                        if counts[member, entry]:
+                            square = min(square, squared_distance(queries, query, points, entry))
                 result[member, query, code] = square
 
 
@@ -126,8 +126,11 @@ def _tally(
         for place in range(entries.shape[2]):
             if entries[query, 0, place] != EMPTY:
                 available += counts[entries[query, 0, place]]
-        missed[query] = available < k
-        wanted, place = 0 if missed[query] else k, 0
+        if available < k:
+            missed[query] = True
+            continue
+        wanted = k
+        place = 0
         while wanted:
             entry = entries[query, 0, place]
             taken = min(counts[entry], wanted)

@@ -12,9 +12,21 @@ from numpy import uintp
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.numerics.compilation import compiled
 
-_LEAF = -1
-_FEW_KEYS = 40
-_LOW_HALF = np.uint64(2**32 - 1)
+_LEAF = -1  # the feature of a node that tests none
+_NO_CUT = -1.0  # below the purity of any cut
+_TIE = 1e-10  # a relative gain within rounding, which every processor gives to the first cut
+_LEAST_WEIGHT = 1e-300  # a running difference may round to zero, and is divided by
+_FEW_KEYS = 40  # trades comparing all pairs against the fixed cost of a radix sort's bins
+
+_HALF = np.uint64(32)  # a sort key has a value in its high half, and the row in its low half
+_LOW_HALF = np.uint64(2**32 - 1)  # the mask for the row
+_SIGN = np.uint64(2**31)  # the sign bit of a single-precision value
+_VALUE_BYTES = 4  # the radix sort makes a pass for each
+_DIGITS = 256  # the values of a byte
+
+_MULTIPLIER = np.uint64(6364136223846793005)  # of Knuth's linear congruential generator
+_INCREMENT = np.uint64(1442695040888963407)  # of the same
+_WEAK_BITS = np.uint64(33)  # such a generator's low bits have short periods, and are dropped
 
 
 class Tree(NamedTuple):
@@ -37,50 +49,65 @@ def grow(
     seed: int,
 ) -> tuple[Ints, Floats, Ints, Floats]:
     """Return a `Tree`'s parts, for single-precision features × rows."""
-    n_rows, n_classes = len(codes), codes.max() + 1
-    features, thresholds = np.full(2 * n_rows, _LEAF), np.zeros(2 * n_rows)
-    links, leaves = np.zeros(2 * n_rows, np.intp), np.empty(n_rows, np.intp)
-    rows, order = np.arange(n_rows), np.arange(len(columns))
-    keys, spare = np.empty(n_rows, np.uint64), np.empty(n_rows, np.uint64)
-    totals, left, bins = np.empty(n_classes), np.empty(n_classes), np.empty((4, 256), np.uint32)
-    bits, state = columns.view(np.uint32), np.uint64(seed)
-    waiting, n_nodes, n_leaves = [(0, 0, n_rows, 0)], 1, 0
+    n_rows = len(codes)
+    n_classes = codes.max() + 1
+    features = np.full(2 * n_rows, _LEAF)
+    thresholds = np.zeros(2 * n_rows)
+    links = np.zeros(2 * n_rows, np.intp)
+    leaves = np.empty(n_rows, np.intp)
+    rows = np.arange(n_rows)  # rearranged so that each node's lie together
+    order = np.arange(len(columns))
+    bits = columns.view(np.uint32)
+    state = np.uint64(seed)
+
+    # Working space, which all nodes share.
+    keys = np.empty(n_rows, np.uint64)
+    spare = np.empty(n_rows, np.uint64)
+    bins = np.empty((_VALUE_BYTES, _DIGITS), np.uint32)
+    totals = np.empty(n_classes)
+    left = np.empty(n_classes)
+
+    n_nodes = 1
+    n_leaves = 0
+    waiting = [(0, 0, n_rows, 0)]
     while waiting:
         node, start, stop, depth = waiting.pop()
-        size, totals[:] = stop - start, 0
+        size = stop - start
+        totals[:] = 0
         is_pure = True
         for place in range(start, stop):
             totals[codes[rows[place]]] += weights[rows[place]]
             is_pure &= codes[rows[place]] == codes[rows[start]]
-        best, n_seen = -1.0, 0
+        best = _NO_CUT
+        n_seen = 0
         may_split = not is_pure and depth < max_depth and size >= 2 * min_leaf
         for turn in range(len(order) if may_split else 0):
-            # Knuth's linear congruential generator shuffles the features as they are needed.
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            drawn = turn + np.intp(state >> np.uint64(33)) % (len(order) - turn)
-            feature, order[drawn] = order[drawn], order[turn]
-            order[turn] = feature
+            # The features are shuffled only as far as they are needed.
+            state = state * _MULTIPLIER + _INCREMENT
+            drawn = turn + np.intp(state >> _WEAK_BITS) % (len(order) - turn)
+            order[turn], order[drawn] = order[drawn], order[turn]
+            feature = order[turn]
             for place in range(size):
                 row = rows[start + place]
-                value = np.uint64(bits[feature, row])
-                ordered = value ^ (_LOW_HALF if value >> np.uint64(31) else np.uint64(2**31))
-                keys[place] = (ordered << np.uint64(32)) | np.uint64(row)
+                keys[place] = _key(np.uint64(bits[feature, row]), row)
             _sort(keys, spare, bins, size)
             purity, below, above = _best_cut(keys, size, codes, weights, totals, left, min_leaf)
-            # A gain within rounding is a tie, which every processor gives to the first feature.
-            if purity > best + 1e-10 * abs(best):
-                best, features[node] = purity, feature
-                thresholds[node] = (
-                    np.float64(columns[feature, below]) + columns[feature, above]
-                ) / 2
-            n_seen += purity >= 0
+            if _is_purer(purity, best):
+                best = purity
+                features[node] = feature
+                highest_below = np.float64(columns[feature, below])
+                thresholds[node] = (highest_below + columns[feature, above]) / 2
+            if purity >= 0:
+                n_seen += 1
             if n_seen >= n_tried:
                 break
         if best < 0:
             for place in range(start, stop):
                 leaves[rows[place]] = n_leaves
-            links[node], n_leaves = n_leaves, n_leaves + 1
+            links[node] = n_leaves
+            n_leaves += 1
             continue
+        # Every row is swapped, but only one that goes left moves the middle: no branch is needed.
         middle = start
         for place in range(start, stop):
             row = rows[place]
@@ -104,7 +131,8 @@ def leaves_of(
 
     All rows go down one level at a time, so that the processor never waits for a single row.
     """
-    nodes, moving = np.zeros(len(X), np.intp), np.arange(len(X))
+    nodes = np.zeros(len(X), np.intp)
+    moving = np.arange(len(X))
     n_moving = len(X) if features[0] != _LEAF else 0
     while n_moving:
         n_left = 0
@@ -113,7 +141,9 @@ def leaves_of(
             node = uintp(nodes[row])
             feature = uintp(features[node])
             value = np.float32((X[row, feature] - center[feature]) * factor[feature])
-            nodes[row] = child = links[node] + (value > thresholds[node])
+            # Adding the outcomes of the tests leaves no branch to mispredict.
+            child = links[node] + (value > thresholds[node])
+            nodes[row] = child
             moving[uintp(n_left)] = row
             n_left += features[uintp(child)] != _LEAF
         n_moving = n_left
@@ -132,19 +162,41 @@ def _best_cut(
         left[code] = 0
         right_weight += totals[code]
         right_squares += totals[code] * totals[code]
-    best, cut = -1.0, 0
+    best = _NO_CUT
+    cut = 0
     for place in range(size - least):
         row = keys[place] & _LOW_HALF
-        code, weight = codes[row], weights[row]
+        code = codes[row]
+        weight = weights[row]
         left_squares += weight * (2 * left[code] + weight)
         right_squares -= weight * (2 * (totals[code] - left[code]) - weight)
         left[code] += weight
-        left_weight, right_weight = left_weight + weight, right_weight - weight
-        if place + 1 >= least and keys[place] >> np.uint64(32) != keys[place + 1] >> np.uint64(32):
-            purity = left_squares / left_weight + right_squares / max(right_weight, 1e-300)
-            if purity > best + 1e-10 * abs(best):
-                best, cut = purity, place
+        left_weight += weight
+        right_weight -= weight
+        if place + 1 >= least and keys[place] >> _HALF != keys[place + 1] >> _HALF:
+            purity = left_squares / left_weight + right_squares / max(right_weight, _LEAST_WEIGHT)
+            if _is_purer(purity, best):
+                best = purity
+                cut = place
     return best, int(keys[cut] & _LOW_HALF), int(keys[cut + 1] & _LOW_HALF)
+
+
+@compiled
+def _is_purer(purity: float, best: float) -> bool:
+    return purity > best + _TIE * abs(best)
+
+
+@compiled
+def _key(bits: np.uint64, row: int) -> np.uint64:
+    """Pack a single-precision value's bits and its row into an integer of the same order."""
+    flipped = _LOW_HALF if bits & _SIGN else _SIGN  # negative values run backwards
+    return ((bits ^ flipped) << _HALF) | np.uint64(row)
+
+
+@compiled
+def _digit(key: np.uint64, byte: int) -> np.uint64:
+    """Return one byte of a key's value, counted from the lowest."""
+    return (key >> (_HALF + np.uint64(8 * byte))) & np.uint64(_DIGITS - 1)
 
 
 @compiled
@@ -162,14 +214,17 @@ def _sort(keys: Array, spare: Array, bins: Array, size: int) -> None:
         return
     bins[:] = 0
     for place in range(size):
-        for byte in range(4):
-            bins[byte, (keys[place] >> np.uint64(32 + 8 * byte)) & np.uint64(255)] += 1
-    for byte in range(4):
+        for byte in range(_VALUE_BYTES):
+            bins[byte, _digit(keys[place], byte)] += 1
+    for byte in range(_VALUE_BYTES):
+        # Each digit's count becomes the place of its first key.
         first = 0
-        for digit in range(256):
-            bins[byte, digit], first = first, first + bins[byte, digit]
+        for value in range(_DIGITS):
+            count = bins[byte, value]
+            bins[byte, value] = first
+            first += count
         for place in range(size):
-            digit = (keys[place] >> np.uint64(32 + 8 * byte)) & np.uint64(255)
+            digit = _digit(keys[place], byte)
             spare[bins[byte, digit]] = keys[place]
             bins[byte, digit] += 1
-        keys, spare = spare, keys
+        keys, spare = spare, keys  # an even number of passes ends in the caller's `keys`

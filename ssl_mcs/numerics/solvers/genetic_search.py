@@ -5,12 +5,14 @@ from functools import cache
 
 import numpy as np
 
+from ssl_mcs.arrays import Ints
+
 Genome = tuple[int, ...]
 
-_TOURNAMENT = 3
-_BLEND = 0.3
-_MUTATION_RATE = 0.25
-_MUTATION_SPREAD = 0.1
+_TOURNAMENT = 3  # rivals for each parent; more would converge sooner, and explore less
+_BLEND = 0.3  # how far past its parents a child may lie, so that blending does not only narrow
+_MUTATION_RATE = 0.25  # the share of genes that mutate, which trades inheritance for new values
+_MUTATION_SPREAD = 0.1  # of a gene's range, so that a mutation mostly searches nearby
 
 
 def evolve(
@@ -40,10 +42,19 @@ def evolve(
         stalled = len(history) > patience and history[-1] == history[-1 - patience]
         if stalled or len(history) >= max_generations:
             return ranked[0], history
-        winners = rng.integers(population, size=(2, population, _TOURNAMENT)).min(axis=2)
-        mothers, fathers = np.array(ranked)[winners]
-        children = mothers + rng.uniform(-_BLEND, 1 + _BLEND, genes.shape) * (fathers - mothers)
-        mutated = rng.random(genes.shape) < _MUTATION_RATE
-        children += mutated * rng.normal(0, _MUTATION_SPREAD * n_levels, genes.shape)
-        genes = np.clip(np.rint(children), 0, n_levels - 1).astype(int)
-        genes[0] = ranked[0]
+        genes = _breed(np.array(ranked), n_levels, rng)
+
+
+def _breed(ranked: Ints, n_levels: int, rng: np.random.Generator) -> Ints:
+    """Return the next generation of genomes, which are given with the fittest first."""
+    population = len(ranked)
+    rivals = rng.integers(population, size=(2, population, _TOURNAMENT))
+    mothers, fathers = ranked[rivals.min(axis=2)]
+    blends = rng.uniform(-_BLEND, 1 + _BLEND, ranked.shape)
+    children = mothers + blends * (fathers - mothers)
+    is_mutated = rng.random(ranked.shape) < _MUTATION_RATE
+    mutations = rng.normal(0, _MUTATION_SPREAD * n_levels, ranked.shape)
+    children[is_mutated] += mutations[is_mutated]
+    genes: Ints = np.clip(np.rint(children), 0, n_levels - 1).astype(int)
+    genes[0] = ranked[0]
+    return genes

@@ -13,20 +13,26 @@ def copy_groups(X: Floats, codes: Ints) -> Ints:
     Copies must stay in one fold, or each would vouch for the other. The exception is a row of
     which there are unlabelled copies too: those are to be predicted with the labelled ones' help.
     """
-    keys = pd.factorize(np.array([hash((row + 0.0).tobytes()) for row in X]))[0]
+    hashes = np.array([hash((row + 0.0).tobytes()) for row in X])  # adding drops the sign of zero
+    keys, _ = pd.factorize(hashes)
     labeled = np.flatnonzero(codes != UNLABELED)
     is_common = np.isin(keys[labeled], keys[codes == UNLABELED])
-    groups: Ints = pd.factorize(np.where(is_common, -1 - labeled, keys[labeled]))[0]
+    own_keys = -1 - labeled  # negative, so that no other row has them
+    groups: Ints = pd.factorize(np.where(is_common, own_keys, keys[labeled]))[0]
     return groups
 
 
 def folds_of_copies(X: Floats, codes: Ints, n_folds: int, rng: np.random.Generator) -> list[Ints]:
     """Return the rows of stratified folds, without any of which every class keeps a label."""
-    labeled, groups = np.flatnonzero(codes != UNLABELED), copy_groups(X, codes)
-    leaders = np.unique(groups, return_index=True)[1]
+    labeled = np.flatnonzero(codes != UNLABELED)
+    groups = copy_groups(X, codes)
+    _, leaders = np.unique(groups, return_index=True)
     numbers = assign_folds(codes[labeled[leaders]], n_folds, rng)[groups]
-    sizes, folds = np.bincount(codes[labeled]), []
+    class_sizes = np.bincount(codes[labeled])
+    folds = []
     for number in range(n_folds):
         fold = labeled[numbers == number]
-        folds.append(fold[(np.bincount(codes[fold], minlength=len(sizes)) < sizes)[codes[fold]]])
+        n_held_out = np.bincount(codes[fold], minlength=len(class_sizes))
+        keeps_a_label = n_held_out < class_sizes
+        folds.append(fold[keeps_a_label[codes[fold]]])
     return [fold for fold in folds if len(fold)]

@@ -22,13 +22,21 @@ from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
 from ssl_mcs.numerics.blas import one_blas_thread
 from ssl_mcs.numerics.folds import stratified_sample
 
-_MOST_UNLABELED, _MOST_SCORES, _TUNING_ROWS, _MOST_PLAIN_AXES = 50_000, 2**21, 600, 300
-_FOLDS, _TREES, _FOLD_TREES = 5, 150, 40
-_LABELS_FOR_ALL_MEMBERS = 20
+_MOST_UNLABELED = 50_000  # bounds the time of a fit; the other rows are only predicted
+_MOST_SCORES = 2**21  # unlabelled rows × classes, which bounds the memory for a member's evidence
+_TUNING_ROWS = 600  # bounds the kernel matrix on which the ridge is chosen
+_MOST_PLAIN_AXES = 300  # bounds the cost of a distance in a wide table
+_FOLDS = 5  # each costs a copy of all members, and fewer would leave a copy fewer labels
+_TREES = 150  # trades time for steadier probabilities
+_FOLD_TREES = 40  # fewer, since a fold's copy only predicts its held-out rows
+_LABELS_FOR_ALL_MEMBERS = 20  # fewer held-out rows cannot judge the two members that need the most
 # Until held-out rows say otherwise, the trees are the safe choice.
 _PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
-_LEAST_WEIGHING_ROWS, _MOST_WEIGHING_SCORES = 500, 2**17
-_ROWS_PER_JOB, _MOST_SCORES_AT_ONCE = 1024, 2**23
+_MOST_WEIGHING_SCORES = 2**17  # held-out rows × classes, which bounds the time to fit the weights
+_LEAST_WEIGHING_ROWS = 500  # so that many classes do not leave the weights to a handful of rows
+_ROWS_PER_JOB = 1024  # bounds a thread's memory in prediction
+# Rows × classes in all threads. With hundreds of classes, each holds hundreds of megabytes.
+_MOST_SCORES_AT_ONCE = 2**23
 
 
 class CrossValidatedMembers(Ensemble):
@@ -47,19 +55,20 @@ class CrossValidatedMembers(Ensemble):
         n_jobs: int | None,
         rng: np.random.Generator,
     ) -> None:
-        self.n_classes, self._classes, self._X = len(classes), classes, X
+        self.n_classes = len(classes)
+        self._classes = classes
+        self._X = X
         room = min(_MOST_UNLABELED, _MOST_SCORES // len(classes))
         blank = rng.permutation(np.flatnonzero(codes == UNLABELED))[:room]
         self.rows = np.union1d(np.flatnonzero(codes != UNLABELED), blank)
-        self._codes = codes = codes[self.rows]
-        # With hundreds of classes, each thread at work holds hundreds of megabytes.
+        codes = codes[self.rows]
+        self._codes = codes
         most_jobs = max(2, _MOST_SCORES_AT_ONCE // (len(codes) * len(classes)))
         self._n_jobs = min(effective_n_jobs(1 if n_jobs is None else n_jobs), most_jobs)
         self.squash = Squash(X, self.rows, vectors)
         shared = _share(self.squash.single(X, self.rows), codes, self.squash, rng)
         folds = folds_of_copies(shared.X, codes, _FOLDS, rng)
-        n_before = np.cumsum([0, *map(len, folds)])
-        self._folds = folds[: n_before.searchsorted(max_held_out or np.inf)]
+        self._folds = _enough_folds(folds, max_held_out)
         self._copies = [Members(shared, codes, _TREES, _seed(rng))]
         for fold in self._folds:
             hidden = codes.copy()
@@ -77,9 +86,12 @@ class CrossValidatedMembers(Ensemble):
         """Run a later round, and return the labels of the `rows` that take part."""
         shared = self._copies[0].shared
         with one_blas_thread():
-            graph = self._plain_graph = self._plain_graph or Graph(shared.X, shared.plain_metric)
+            if self._plain_graph is None:
+                self._plain_graph = Graph(shared.X, shared.plain_metric)
+            graph = self._plain_graph
             self._run(lambda n: self._copies[n].learn_from_guesses(self._weights[n], graph))
-            return self._copies[0].guess(self._weights[0])[0]
+            guesses, _ = self._copies[0].guess(self._weights[0])
+        return guesses
 
     def predict_proba(self, rows: Ints) -> Floats:
         return self._posteriors(self._X[rows])
@@ -99,10 +111,13 @@ class CrossValidatedMembers(Ensemble):
     def _run(self, learn: Callable[[int], None]) -> None:
         def learn_and_predict(copy: int) -> Array:
             learn(copy)
-            return self._copies[copy].evidence(self._folds[copy - 1]) if copy else np.empty(0)
+            if copy == 0:  # it has all labels, and so no fold to predict
+                return np.empty(0)
+            return self._copies[copy].evidence(self._folds[copy - 1])
 
         _, *logs = self._map(learn_and_predict, range(len(self._copies)))
-        named, self.metric = self._copies[0].named, self._copies[0].metric
+        self.metric = self._copies[0].metric
+        named = self._copies[0].named
         self._members: list[Learner] = list(named.values())
         self.n_members = len(named)
         with one_blas_thread():
@@ -122,12 +137,16 @@ class CrossValidatedMembers(Ensemble):
         numbers = np.repeat(np.arange(len(logs)), list(map(len, self._folds)))
         n_kept = max(_LEAST_WEIGHING_ROWS, _MOST_WEIGHING_SCORES // self.n_classes)
         kept = self._rng.permutation(len(numbers))[:n_kept]
-        stack, truth = np.hstack(logs)[:, kept], self._codes[np.concatenate(self._folds)[kept]]
+        stack = np.hstack(logs)[:, kept]
+        truth = self._codes[np.concatenate(self._folds)[kept]]
         weights = fit_weights(stack, truth, prior)
         if len(logs) == 1:  # so many rows cannot be flattered by a few weights
             return [weights, weights]
-        others = [numbers[kept] != number for number in range(len(logs))]
-        return [weights, *(fit_weights(stack[:, o], truth[o], prior, weights) for o in others)]
+        by_fold = []
+        for number in range(len(logs)):
+            is_other = numbers[kept] != number
+            by_fold.append(fit_weights(stack[:, is_other], truth[is_other], prior, weights))
+        return [weights, *by_fold]
 
     def _posteriors(self, X: Floats) -> Floats:
         def predict(part: slice) -> Floats:
@@ -148,7 +167,16 @@ def _share(X: Array, codes: Ints, squash: Squash, rng: np.random.Generator) -> S
         standard = None
         if len(labeled) >= _LABELS_FOR_ALL_MEMBERS:
             standard = main_axes(X, _MOST_PLAIN_AXES, squash.standard_factors(X))
-        return Shared(X, squash, plain, standard, choose_ridge(X[few] @ plain, codes[few]))
+        ridge = choose_ridge(X[few] @ plain, codes[few])
+    return Shared(X, squash, plain, standard, ridge)
+
+
+def _enough_folds(folds: list[Ints], max_held_out: int | None) -> list[Ints]:
+    """Return the first folds, up to the one with which `max_held_out` rows are held out."""
+    if not max_held_out:
+        return folds
+    n_before = np.cumsum([0, *map(len, folds)])
+    return folds[: n_before.searchsorted(max_held_out)]
 
 
 def _seed(rng: np.random.Generator) -> int:

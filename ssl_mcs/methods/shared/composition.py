@@ -12,7 +12,9 @@ class NamedMembers(BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters and, if `deep`, the named members and their parameters too."""
         params: dict[str, Any] = super().get_params(deep)
-        for name, member in self._named_members().items() if deep else ():
+        if not deep:
+            return params
+        for name, member in self._named_members().items():
             params[name] = member
             if isinstance(member, BaseEstimator):
                 params |= {f"{name}__{key}": value for key, value in member.get_params().items()}
@@ -22,11 +24,10 @@ class NamedMembers(BaseEstimator):
         """Set parameters. A member's name replaces that member."""
         if "estimators" in params:
             super().set_params(estimators=params.pop("estimators"))
-        if replaced := {name: params.pop(name) for name in self._named_members() if name in params}:
-            entries = self.get_params(deep=False)["estimators"]
-            super().set_params(
-                estimators=[(e[0], replaced.get(*e)) if _is_pair(e) else e for e in entries]
-            )
+        replacements = {name: params.pop(name) for name in self._named_members() if name in params}
+        if replacements:
+            entries = [_replaced(entry, replacements) for entry in self._entries()]
+            super().set_params(estimators=entries)
         super().set_params(**params)
         return self
 
@@ -52,6 +53,13 @@ class NamedMembers(BaseEstimator):
 def without_names(entries: Sequence[Any]) -> list[Any]:
     """Return the classifiers of a list that may hold (name, classifier) pairs."""
     return [entry[1] if _is_pair(entry) else entry for entry in entries]
+
+
+def _replaced(entry: Any, replacements: dict[str, Any]) -> Any:
+    if not _is_pair(entry):
+        return entry
+    name, member = entry
+    return name, replacements.get(name, member)
 
 
 def _is_pair(entry: Any) -> bool:

@@ -3,6 +3,8 @@
 import math
 from typing import Any, Literal
 
+import numpy as np
+
 from ssl_mcs.arrays import Ints
 from ssl_mcs.ensemble.rules import Rule
 from ssl_mcs.learners import NearestNeighborClassifier
@@ -12,9 +14,10 @@ from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.shared.pool import Quota
 from ssl_mcs.methods.shared.pool_loop import PoolMethod, PoolPolicy
 
-_BOOTSTRAP_SIZE = 5
-_SMALLEST_DEFAULT_ALPHA = 4
-_DEFAULT_ROUNDS = 20
+_BOOTSTRAP_SIZE = 5  # as many replicas as a config's ensemble has by default
+_SMALLEST_DEFAULT_ALPHA = 4  # so that a small table is not labelled a row at a time
+_DEFAULT_ROUNDS = 20  # the default α grows with the data, so that the number of refits does not
+_MOST_DEFAULT_ROUNDS = 2 * _DEFAULT_ROUNDS  # leaves room for rounds that fall short of their quota
 
 
 class DidaciRoliMethod(PoolMethod):
@@ -62,26 +65,36 @@ class DidaciRoliMethod(PoolMethod):
             return list(self.estimators)
         if self.views is not None:
             return [self.estimators] * len(self.views)
-        return [self.estimators] * (_BOOTSTRAP_SIZE if self.bootstrap else 1)
+        if self.bootstrap:
+            return [self.estimators] * _BOOTSTRAP_SIZE
+        return [self.estimators]
 
     def _policy(self, n_members: int, class_sizes: Ints, n_unlabeled: int) -> PoolPolicy:
         unit = len(class_sizes) if self.quota == "per-class" else 1
         sized_to_data = math.ceil(n_unlabeled / (n_members * unit * _DEFAULT_ROUNDS))
         alpha = self.alpha or max(sized_to_data, _SMALLEST_DEFAULT_ALPHA)
-        shares, per_member = class_sizes, max(alpha * unit, len(class_sizes))
+        per_member = max(alpha * unit, len(class_sizes))
+        shares = class_sizes
         if self.rounding == "up":
-            shares = -(-class_sizes * per_member // class_sizes.sum())
+            whole_rows, remainders = np.divmod(class_sizes * per_member, class_sizes.sum())
+            shares = np.where(remainders > 0, whole_rows + 1, whole_rows)
             per_member = int(shares.sum())
         per_round = n_members * per_member
-        limits = [] if self.max_iter is None else [self.max_iter]
-        if self.alpha is None and self.max_iter is None:
-            limits.append(2 * _DEFAULT_ROUNDS)
+        per_teacher = per_round if self._teacher == "ensemble" else per_member
+        return PoolPolicy(
+            quota=Quota(shares, per_teacher),
+            pool_size=self.beta * per_round,
+            n_rounds=self._n_rounds(n_unlabeled, per_round),
+            replicas=self.replicas if self.bootstrap else "none",
+            refill=self.refill,
+        )
+
+    def _n_rounds(self, n_unlabeled: int, per_round: int) -> int | None:
+        limits = []
+        if self.max_iter is not None:
+            limits.append(self.max_iter)
+        elif self.alpha is None:
+            limits.append(_MOST_DEFAULT_ROUNDS)
         if self.round_share is not None:
             limits.append(round(self.round_share * n_unlabeled / per_round))
-        return PoolPolicy(
-            Quota(shares, per_round if self._teacher == "ensemble" else per_member),
-            self.beta * per_round,
-            min(limits, default=None),
-            self.replicas if self.bootstrap else "none",
-            self.refill,
-        )
+        return min(limits, default=None)

@@ -13,7 +13,8 @@ class Pool:
 
     def __init__(self, unlabeled: Ints, size: int, rng: np.random.Generator) -> None:
         self.rows, self.reserve = np.split(rng.permutation(unlabeled), [size])
-        self._size, self._rng = size, rng
+        self._size = size
+        self._rng = rng
 
     def take(self, positions: Ints, returned: Ints) -> None:
         """Take rows out of the pool and refill it. The `returned` rows go to the reserve's end."""
@@ -30,13 +31,15 @@ class Quota:
     """Shares batches among the classes so that running totals follow the priors."""
 
     def __init__(self, class_sizes: Ints, batch: int) -> None:
-        self._step, self._whole = class_sizes * batch, class_sizes.sum()
+        # Counted in whole parts of a row, the shares never drift by rounding.
+        self._parts_per_row = class_sizes.sum()
+        self._step = class_sizes * batch
         self._remainders = np.zeros_like(class_sizes)
 
     def draw(self) -> Ints:
         """Return how many rows of each class the next batch holds."""
         shares: Ints
-        shares, self._remainders = np.divmod(self._remainders + self._step, self._whole)
+        shares, self._remainders = np.divmod(self._remainders + self._step, self._parts_per_row)
         return shares
 
 
@@ -49,7 +52,7 @@ def pick(codes: Ints, confidences: Floats, quota: Quota) -> tuple[Ints, Ints]:
     free = np.arange(codes.shape[1])
     positions, labels = [], []
     for own_codes, own_confidences in zip(codes, confidences.round(_DECIMALS), strict=True):
-        ranked = np.lexsort((-own_confidences[free], own_codes[free]))
+        ranked = np.lexsort((-own_confidences[free], own_codes[free]))  # by class, the surest first
         classes = own_codes[free[ranked]]
         place_in_class = np.arange(len(ranked)) - np.searchsorted(classes, classes)
         taken = ranked[place_in_class < quota.draw()[classes]]

@@ -14,7 +14,7 @@ from ssl_mcs.learners import NearestNeighborClassifier
 from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.shared.pool import Pool, Quota, pick
 
-_POOL_PER_PICK = 4
+_POOL_PER_PICK = 4  # the same as the default β of Didaci and Roli's methods
 
 
 class PoolPolicy(NamedTuple):
@@ -50,7 +50,7 @@ class PoolMethod(SemiSupervisedEnsemble):
         counts = np.ones((committee.n_members, len(codes)), np.intp)
         rule = self.combine if self._teacher == "ensemble" else None
         for iteration in count():
-            if policy.replicas == "fresh" or (policy.replicas == "kept" and not iteration):
+            if policy.replicas == "fresh" or (policy.replicas == "kept" and iteration == 0):
                 counts = stratified_replicas(codes, committee.n_members, rng)
                 counts[:, codes == UNLABELED] = 1  # a row that joins later does so once
             committee.fit(codes, counts)
@@ -59,7 +59,8 @@ class PoolMethod(SemiSupervisedEnsemble):
                 return "all_labeled"
             if iteration == policy.n_rounds:
                 break
-            positions, labels = pick(*committee.decide(pool.rows, rule), policy.quota)
+            guesses, confidences = committee.decide(pool.rows, rule)
+            positions, labels = pick(guesses, confidences, policy.quota)
             if not len(positions):
                 return "no_change"
             rows = pool.rows[positions]

@@ -63,15 +63,17 @@ class LabeledKFold(BaseCrossValidator):
             kind = "rows" if groups is None else "groups"
             raise ValueError(f"Too few {kind} can be held out for n_splits={self.n_splits}.")
         for fold in folds:
-            yield np.flatnonzero(~np.isin(owners, owners[fold])), fold
+            train = np.flatnonzero(~np.isin(owners, owners[fold]))
+            yield train, fold
 
     def _group_folds(self, codes: Ints, groups: Ints) -> list[Ints]:
-        of_class = [np.unique(groups[codes == code]) for code in range(codes.max() + 1)]
-        needed = [own[0] for own in of_class if len(own) == 1]
-        rows = np.flatnonzero((codes != UNLABELED) & ~np.isin(groups, needed))
+        groups_by_class = [np.unique(groups[codes == code]) for code in range(codes.max() + 1)]
+        never_tested = [own[0] for own in groups_by_class if len(own) == 1]
+        rows = np.flatnonzero((codes != UNLABELED) & ~np.isin(groups, never_tested))
         if len(np.unique(groups[rows])) < self.n_splits:
             return []
-        splitter = StratifiedGroupKFold(self.n_splits, True, draw_seed(self.random_state))
+        seed = draw_seed(self.random_state)
+        splitter = StratifiedGroupKFold(self.n_splits, shuffle=True, random_state=seed)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small classes
             folds = [rows[test] for _, test in splitter.split(rows, codes[rows], groups[rows])]
         return [fold for fold in folds if len(fold)]

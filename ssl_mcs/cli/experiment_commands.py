@@ -8,8 +8,9 @@ import click
 from ssl_mcs.cli.group import FAILED, main, notify
 from ssl_mcs.errors import InputError
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-_RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)  # to write to, so it need not exist yet
+_RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)  # to read from
+_NAME_WIDTH = 22  # room for the longest name that `list` shows
 
 
 @main.command()
@@ -41,16 +42,20 @@ def run(
 
     from ssl_mcs.experiment.config.plan import make_plan
 
-    plans = [make_plan(*document) for document in documents]
+    plans = [make_plan(config, document) for config, document in documents]
 
     from ssl_mcs.study import make_executor, run_plans
 
-    has_failed, executor = False, make_executor(jobs, scheduler, notify)
+    executor = make_executor(jobs, scheduler, notify)
+    has_failed = False
     with closing(run_plans(plans, out, executor, notify, fresh=fresh)) as studies:
         for study, failure in studies:
             click.echo(study)
-            notify(failure or f"Results are in {study.folder}")
-            has_failed |= bool(failure)
+            if failure:
+                notify(failure)
+                has_failed = True
+            else:
+                notify(f"Results are in {study.folder}")
     if has_failed:
         raise SystemExit(FAILED)
 
@@ -87,15 +92,20 @@ def list_bundled() -> None:
     from ssl_mcs.experiment.config.yaml_reader import read_yaml
     from ssl_mcs.files import CONFIGS, bundled_configs, bundled_datasets
 
+    descriptions = {}
+    for name in bundled_configs():
+        content, _ = read_yaml(CONFIGS / f"{name}.yaml")
+        descriptions[name] = content["description"]
     sections = {
-        "Configs": {
-            n: read_yaml(CONFIGS / f"{n}.yaml")[0]["description"] for n in bundled_configs()
-        },
+        "Configs": descriptions,
         "Data sets": dict.fromkeys(bundled_datasets(), ""),
-        "Learners": {n: path.rpartition(".")[2] for n, (path, _) in registry.LEARNERS.items()},
-        "Methods": {n: path.rpartition(".")[2] for n, path in registry.METHODS.items()},
+        "Learners": {name: _class_name(path) for name, (path, _) in registry.LEARNERS.items()},
+        "Methods": {name: _class_name(path) for name, path in registry.METHODS.items()},
     }
     for title, entries in sections.items():
-        click.echo(
-            "\n".join([title, *(f"  {n:22}{text}".rstrip() for n, text in entries.items()), ""])
-        )
+        lines = [f"  {name:{_NAME_WIDTH}}{text}".rstrip() for name, text in entries.items()]
+        click.echo("\n".join([title, *lines, ""]))
+
+
+def _class_name(path: str) -> str:
+    return path.rpartition(".")[2]

@@ -31,7 +31,9 @@ from ssl_mcs.files import bundled_papers
 from ssl_mcs.tables.description import describe_strays, describe_table
 from ssl_mcs.tables.formats.suffixes import without_gzip
 
-_DEFAULT_TEST, _DEFAULT_LABELLED = 0.3, 0.1
+_DEFAULT_TEST = 0.3  # a common share to hold out, for data that name no test rows
+_DEFAULT_LABELLED = 0.1  # of a fully labelled table, so that most rows are left to learn from
+# Given one ensemble, these methods fit the same members in round 0.
 _SAME_START = [f"ssl_mcs.{registry.METHODS[name]}" for name in ("co-training", "self-training")]
 
 
@@ -73,27 +75,35 @@ class Plan:
     @cached_property
     def tasks(self) -> dict[str, Task]:
         """Every task, by its key."""
-        return {t.key: t for runs in self.cells.values() for t in (*runs.tasks, *runs.all_labels)}
+        return {
+            task.key: task
+            for runs in self.cells.values()
+            for task in (*runs.tasks, *runs.all_labels)
+        }
 
 
 def make_plan(config: Config, document: Document) -> Plan:
     """Load the data and lay out the tasks."""
     if config.paper is not None and config.paper not in bundled_papers():
         raise document.error(("paper",), unknown("paper", config.paper, bundled_papers()))
-    plan, variants = Plan(config), expand(config, document)
+    plan = Plan(config)
+    variants = expand(config, document)
     plan.notes += _notes(config, variants)
-    with document.at("control"):
-        plan.control = config.control and _control(config.control, variants)
-    n_splits = sum(len(split.labelled or [0]) * (split.folds or 1) for split in config.splits)
+    if config.control:
+        with document.at("control"):
+            plan.control = _control(config.control, variants)
+    n_splits = sum(map(_n_splits, config.splits))
     with document.at("repeats"):
         limits.enforce(n_splits * len(variants) * config.repeats, limits.TASKS, "tasks")
+    distinct_variants = {digest(variant.spec): variant for variant in variants}
     versions = cache(versions_for)  # for this plan alone: the next must see any edit
     for index, (entry, settings) in enumerate(zip(config.dataset, config.splits, strict=True)):
         with document.at("dataset", index):
             name, dataset = _load(entry, settings, document.folder, plan)
-        with document.at(*(("dataset", index, "split") if entry.split else ("split",))):
+        split_keys = ("dataset", index, "split") if entry.split else ("split",)
+        with document.at(*split_keys):
             tests, amounts = _amounts(name, dataset, settings, plan)
-        for variant in {digest(variant.spec): variant for variant in variants}.values():
+        for variant in distinct_variants.values():
             _verify(variant, dataset, document)
         for (count, amount), variant in product(amounts.items(), variants):
             share = amount if isinstance(amount, float) else count / plan.facts[name]["train"]
@@ -113,7 +123,9 @@ def make_plan(config: Config, document: Document) -> Plan:
                 )
                 for repeat, test in product(range(config.repeats), tests)
             ]
-            ceilings = [_with_all_labels(t, variant, config) for t in tasks if config.all_labels]
+            ceilings = []
+            if config.all_labels:
+                ceilings = [_with_all_labels(task, variant, config) for task in tasks]
             for rule in variant.rules:
                 cell = Cell(name, variant.ensemble, variant.method, rule, count)
                 if cell in plan.cells:
@@ -122,12 +134,18 @@ def make_plan(config: Config, document: Document) -> Plan:
     return plan
 
 
+def _n_splits(settings: SplitSettings) -> int:
+    n_amounts = len(settings.labelled) if settings.labelled else 1
+    return n_amounts * (settings.folds or 1)
+
+
 def _notes(config: Config, variants: list[Variant]) -> Iterator[str]:
     if config.ensembles and all(variant.ensemble == NONE for variant in variants):
         yield "The ensembles are unused: none of these methods has them among its capabilities."
     if config.rules and all(variant.rules == (NONE,) for variant in variants):
         yield "The rules are unused: none of these methods has them among its capabilities."
-    for name in dict.fromkeys(variant.entry for variant in variants if is_supervised(variant.spec)):
+    supervised = [variant.entry for variant in variants if is_supervised(variant.spec)]
+    for name in dict.fromkeys(supervised):
         if isinstance(config.methods[name].get("method"), Frozen):
             yield (
                 f"{name} runs on the labelled rows alone. If it takes -1 for an unlabelled row, "
@@ -172,20 +190,16 @@ def _amounts(
     name: str, dataset: Dataset, settings: SplitSettings, plan: Plan
 ) -> tuple[list[Amount | Fold | None], dict[int, Amount]]:
     """Return what each of a repeat's runs tests on, and each labelled amount by its rows."""
-    if len(settings.model_dump(include=TEST_KEYS, exclude_none=True)) > 1:
-        raise InputError("give only one of test, column and folds.")
-    tests: list[Amount | Fold | None] = [
-        settings.test or (_DEFAULT_TEST if dataset.is_test is None else None)
-    ]
-    if settings.folds:
-        tests = [Fold(number, settings.folds) for number in range(settings.folds)]
+    tests = _tests(dataset, settings)
     is_partly_labelled = (dataset.codes == UNLABELED).any()
+    default = 1.0 if is_partly_labelled else _DEFAULT_LABELLED
     amounts: dict[int, Amount] = {}
-    for amount in settings.labelled or [1.0 if is_partly_labelled else _DEFAULT_LABELLED]:
+    for amount in settings.labelled or [default]:
         # Any fold could be impossible. Their sizes differ by a row at most; the first's are shown.
         for test in reversed(tests):
             split = draw_split(dataset, test, amount, seed=0)
-        if (count := len(split.labelled)) in amounts:
+        count = len(split.labelled)
+        if count in amounts:
             raise InputError(f"labelled {amounts[count]} and {amount} both give {count} rows.")
         amounts[count] = amount
     plan.facts[name] = {
@@ -195,23 +209,38 @@ def _amounts(
         "classes": len(dataset.classes),
         "train": len(split.train),
         "test": len(split.test),
-        "fixed_test": test is None or bool(settings.fixed),
+        "fixed_test": tests[0] is None or bool(settings.fixed),
         "folds": len(tests),
         "counts": [amount for amount in amounts.values() if isinstance(amount, int)],
     }
     return tests, amounts
 
 
+def _tests(dataset: Dataset, settings: SplitSettings) -> list[Amount | Fold | None]:
+    """Return what each of a repeat's runs tests on. None is the data set's own test rows."""
+    if len(settings.model_dump(include=TEST_KEYS, exclude_none=True)) > 1:
+        raise InputError("give only one of test, column and folds.")
+    if settings.folds:
+        return [Fold(number, settings.folds) for number in range(settings.folds)]
+    if settings.test:
+        return [settings.test]
+    if dataset.is_test is None:
+        return [_DEFAULT_TEST]
+    return [None]
+
+
 def _verify(variant: Variant, dataset: Dataset, document: Document) -> None:
     if variant.ensemble != NONE:
         with document.at("ensembles", variant.ensemble):
-            for member in {digest(m): m for m in variant.spec["params"]["estimators"]}.values():
+            distinct = {digest(member): member for member in variant.spec["params"]["estimators"]}
+            for member in distinct.values():
                 verify(member, dataset.classes)
     with document.at("methods", variant.entry):
         verify(variant.spec, dataset.classes)
         n_features = len(dataset.features)
         try:
-            make_method(variant.spec, dataset, np.arange(n_features), 0).check_members(n_features)
+            method = make_method(variant.spec, dataset, np.arange(n_features), seed=0)
+            method.check_members(n_features)
         except ValueError as error:
             raise InputError(str(error)) from None
         except Exception as error:

@@ -19,15 +19,22 @@ from ssl_mcs.files import CONFIGS, REPORT, bundled_configs
 from ssl_mcs.schema import Section
 from ssl_mcs.tables.options import Source
 
+_FOLDER_NAME = r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*"  # neither hidden, nor a path on any system
+_MOST_NAME_BYTES = 200  # file systems commonly allow 255
+_LONGEST_LABEL = 200  # bounds a name that goes into every table
+_LONGEST_STUDY_SUFFIX = 40  # keeps a default folder's name short
+
 
 def _amount(value: Any) -> int | float:
-    if not ((type(value) is int and value > 0) or (type(value) is float and 0 < value <= 1)):
-        raise ValueError(f"must be a share up to 1.0, or a count of rows, not {shorten(value)}")
-    return value
+    if type(value) is int and value > 0:
+        return value
+    if type(value) is float and 0 < value <= 1:
+        return value
+    raise ValueError(f"must be a share up to 1.0, or a count of rows, not {shorten(value)}")
 
 
 def _folder_name(name: str) -> str:
-    if not re.fullmatch(r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*", name) or len(name.encode()) > 200:
+    if not re.fullmatch(_FOLDER_NAME, name) or len(name.encode()) > _MOST_NAME_BYTES:
         raise ValueError(f"{shorten(name)} cannot name a folder: no slash, colon or leading dot")
     if name.lower() in (REPORT, f"{REPORT}.html"):
         raise ValueError(f"{name!r} is where the report goes; give the experiment another name")
@@ -62,14 +69,15 @@ def _as_methods(value: Any) -> Any:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"{twice[0]!r} is given twice. Use a mapping, with a name for each.")
     return {
-        name: _as_settings(e if isinstance(e, Frozen) else None)
-        for name, e in zip(names, entries, strict=True)
+        name: _as_settings(entry) if isinstance(entry, Frozen) else {}
+        for name, entry in zip(names, entries, strict=True)
     }
 
 
 Amount = Annotated[int | float, PlainValidator(_amount)]
-Label = Annotated[str, Field(min_length=1, max_length=200)]
+Label = Annotated[str, Field(min_length=1, max_length=_LONGEST_LABEL)]
 Some = (BeforeValidator(_as_list), Field(min_length=1))
+"""A list of at least one item, for which a lone item may stand."""
 TEST_KEYS = {"test", "column", "folds"}
 """The ways to say which rows are tested on."""
 
@@ -151,11 +159,13 @@ class Document:
         """Return an error with the file, the line, the key and the cause."""
         known: Keys = ()
         for key in keys:  # a shorthand has no line for the keys that it stands for
-            known = (*known, key) if (*known, key) in self.lines else known
+            if (*known, key) in self.lines:
+                known = (*known, key)
         shown = known or keys
         name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in shown)
         where = f"{self.path}:{self.lines[known]}" if self.path else "config"
-        where += f": {name.lstrip('.')}" if name else ""
+        if name:
+            where += f": {name.lstrip('.')}"
         return _LocatedError(f"{where}: {cause}")
 
     @contextmanager
@@ -178,24 +188,31 @@ def read_config(
     try:
         config = Config.model_validate(content | given)
     except ValidationError as error:
-        first = error.errors()[0]
-        keys, cause = first["loc"], first["msg"].removeprefix("Value error, ")
-        if first["type"] == "unknown_key":
-            keys = (*keys, first["ctx"]["key"])
-        elif first["type"] == "missing":
-            cause = "this key is required."
-        elif first["type"] != "value_error":
-            cause = re.sub(r"valid dictionary( or instance of \w+)?", "mapping", cause)
-            cause += f", not {shorten(first['input'])}."
-        raise document.error(keys, cause) from None
+        raise document.error(*_first_mistake(error)) from None
     if "repeats" not in config.model_fields_set and all(split.folds for split in config.splits):
         config = config.model_copy(update={"repeats": 1})
     return config, document
 
 
+def _first_mistake(error: ValidationError) -> tuple[Keys, str]:
+    """Return the keys and the cause of pydantic's first complaint, in a config's terms."""
+    first = error.errors()[0]
+    keys = first["loc"]
+    cause = first["msg"].removeprefix("Value error, ")
+    if first["type"] == "unknown_key":
+        keys = (*keys, first["ctx"]["key"])
+    elif first["type"] == "missing":
+        cause = "this key is required."
+    elif first["type"] != "value_error":
+        cause = re.sub(r"valid dictionary( or instance of \w+)?", "mapping", cause)
+        cause += f", not {shorten(first['input'])}."
+    return keys, cause
+
+
 def _from_file(source: str | PathLike[str]) -> tuple[dict[str, Any], Document]:
-    path, name = Path(source), fspath(source)
+    path = Path(source)
     if not path.is_file():
+        name = fspath(source)
         if name not in bundled_configs():
             raise InputError(f"no such file, and {unknown('config', name, bundled_configs())}")
         path = CONFIGS / f"{name}.yaml"
@@ -207,13 +224,24 @@ def _from_file(source: str | PathLike[str]) -> tuple[dict[str, Any], Document]:
 
 
 def _from_mapping(source: Mapping[str, Any]) -> tuple[dict[str, Any], Document]:
-    content, document = {}, Document(None, {})
+    document = Document(None, {})
+    content = {}
     for key, value in source.items():
         with document.at(key):
             content[key] = freeze(value, may_hold_objects=key in ("methods", "ensembles"))
     # Studies of different data must not meet in one folder.
-    first = _named([*_as_list(content.get("dataset")), None][0])
-    about = (
-        (first.get("name") or Path(str(first.get("file"))).stem) if isinstance(first, dict) else ""
-    )
-    return {"name": "study-" + re.sub(r"\W+", "-", str(about))[:40], **content}, document
+    suffix = re.sub(r"\W+", "-", _first_name(content.get("dataset")))
+    return {"name": f"study-{suffix[:_LONGEST_STUDY_SUFFIX]}", **content}, document
+
+
+def _first_name(datasets: Any) -> str:
+    """Return the name of the first data set, if any. Their shape has not been checked yet."""
+    entries = _as_list(datasets)
+    if not entries:
+        return ""
+    first = _named(entries[0])
+    if not isinstance(first, dict):
+        return ""
+    if first.get("name"):
+        return str(first["name"])
+    return Path(str(first.get("file"))).stem

@@ -21,10 +21,12 @@ from ssl_mcs.experiment.objects import Frozen
 from ssl_mcs.experiment.tasks import NONE
 from ssl_mcs.methods.shared.capabilities import Capabilities, capabilities_of
 
+# The keys under which a config gives a plain classifier, and the method that wraps each.
 _BASELINES = {
     "supervised": "ssl_mcs.methods.baselines.SupervisedBaseline",
     "semi-supervised": "ssl_mcs.methods.baselines.SemiSupervisedBaseline",
 }
+_CLASS_PATH = r"\w+(\.[^\W\d]\w*)+"  # a name with dots, as in module.Class
 
 
 def is_supervised(spec: Spec) -> bool:
@@ -71,9 +73,10 @@ def _ensemble_params(entry: EnsembleEntry) -> dict[str, Any]:
         raise InputError("give either a list of members, or a learner to bootstrap.")
     if entry.members and "size" in entry.model_fields_set:
         raise InputError("size goes with bootstrap, not with a list of members.")
-    members = entry.members or [entry.bootstrap] * entry.size
-    for member in entry.members or [entry.bootstrap]:
-        learner_spec(member)
+    learners = entry.members or [entry.bootstrap]
+    for learner in learners:
+        learner_spec(learner)  # which refuses a faulty one
+    members = entry.members or learners * entry.size
     if entry.views is not None and len(entry.views) != len(members):
         raise InputError(f"views needs one entry a member: {len(members)}, not {len(entry.views)}.")
     return {"estimators": members, "bootstrap": entry.members is None, "views": entry.views}
@@ -88,7 +91,8 @@ def _sweep(name: str, entry: dict[str, Any], repeats: int) -> Iterator[tuple[str
     for values in product(*sweep.values()):
         chosen = dict(zip(sweep, values, strict=True))
         suffix = ", ".join(f"{key}={_shown(value)}" for key, value in chosen.items())
-        yield f"{name} ({suffix})" if suffix else name, settings | chosen
+        method = f"{name} ({suffix})" if suffix else name
+        yield method, settings | chosen
 
 
 def _shown(value: Any) -> Any:
@@ -102,48 +106,63 @@ def _cross(
     ensembles: dict[str, dict[str, Any]],
     rules: list[str] | None,
 ) -> Iterator[Variant]:
-    has_chosen = "ensembles" in settings
     if baseline := _baseline(settings):
         yield Variant(entry, NONE, method, (NONE,), baseline)
         return
-    path, chosen = (
-        _method_path(settings.pop("method", entry)),
-        settings.pop("ensembles", list(ensembles)),
-    )
-    if not isinstance(chosen, list):
-        raise InputError(f"ensembles must be a list of names, not {shorten(chosen)}.")
-    for ensemble in chosen:
-        if not isinstance(ensemble, str) or ensemble not in ensembles:
-            raise InputError(unknown("ensemble", ensemble, ensembles))
-    can, defaults = capabilities_of(classifier_class(path)), parameters_of(path)
+    path = _method_path(settings.pop("method", entry))
+    has_chosen = "ensembles" in settings
+    chosen = _known_ensembles(settings.pop("ensembles", list(ensembles)), ensembles)
+    can = capabilities_of(classifier_class(path))
+    defaults = parameters_of(path)
     if not path.startswith("ssl_mcs."):
         _require_parameters(can, defaults)
-    if can.rule == "own":
-        groups = [(NONE,)]
-    elif "rule" in settings or not rules:
-        groups = [(_known_rule(settings.get("rule", defaults["rule"])),)]
-    elif can.rule == "training":
-        groups = [(rule,) for rule in dict.fromkeys(rules)]
-    else:
-        groups = [tuple(dict.fromkeys(rules))]  # type: ignore[list-item]
-    has_members = "estimators" in settings or (
-        isinstance(path, Frozen) and defaults.get("estimators") not in (None, Parameter.empty)
-    )
-    takes_ensemble = can.ensembles and not has_members and chosen
+    groups = _rule_groups(can, settings, defaults, rules)
+    takes_ensemble = can.ensembles and bool(chosen) and not _has_members(path, settings, defaults)
     if has_chosen and not takes_ensemble:
         raise InputError(
             "cannot take these ensembles. Give its members as estimator or estimators."
         )
     for ensemble in chosen if takes_ensemble else [NONE]:
-        # A method needs `bootstrap` and `views` only for the ensembles that use them.
-        members = (
-            {k: v for k, v in ensembles[ensemble].items() if v or k in defaults}
-            if takes_ensemble
-            else {}
-        )
+        members = {}
+        if takes_ensemble:
+            # A method needs `bootstrap` and `views` only for the ensembles that use them.
+            members = {key: v for key, v in ensembles[ensemble].items() if v or key in defaults}
         for group in groups:
-            params = members | settings | ({"rule": group[0]} if can.rule == "training" else {})
+            params = members | settings
+            if can.rule == "training":
+                params["rule"] = group[0]
             yield Variant(entry, ensemble, method, group, make_spec(path, params, is_method=True))
+
+
+def _known_ensembles(chosen: Any, ensembles: dict[str, dict[str, Any]]) -> list[str]:
+    if not isinstance(chosen, list):
+        raise InputError(f"ensembles must be a list of names, not {shorten(chosen)}.")
+    for ensemble in chosen:
+        if not isinstance(ensemble, str) or ensemble not in ensembles:
+            raise InputError(unknown("ensemble", ensemble, ensembles))
+    return chosen
+
+
+def _rule_groups(
+    can: Capabilities, settings: dict[str, Any], defaults: dict[str, Any], rules: list[str] | None
+) -> list[tuple[str, ...]]:
+    """Return, for each run that a method needs, the rules that it serves."""
+    if can.rule == "own":
+        return [(NONE,)]
+    if "rule" in settings or not rules:
+        rule = _known_rule(settings.get("rule", defaults["rule"]))
+        return [(rule,)]
+    distinct = tuple(dict.fromkeys(rules))
+    if can.rule == "training":
+        return [(rule,) for rule in distinct]
+    return [distinct]
+
+
+def _has_members(path: str, settings: dict[str, Any], defaults: dict[str, Any]) -> bool:
+    """Tell whether the config, or the object that it gives, has chosen a method's members."""
+    if "estimators" in settings:
+        return True
+    return isinstance(path, Frozen) and defaults.get("estimators") not in (None, Parameter.empty)
 
 
 def _baseline(settings: dict[str, Any]) -> Spec | None:
@@ -170,7 +189,7 @@ def _method_path(name: Any) -> str:
         return name
     if isinstance(name, str) and name in registry.METHODS:
         return f"ssl_mcs.{registry.METHODS[name]}"
-    if not isinstance(name, str) or not re.fullmatch(r"\w+(\.[^\W\d]\w*)+", name):
+    if not isinstance(name, str) or not re.fullmatch(_CLASS_PATH, name):
         raise InputError(
             f"{unknown('method', name, registry.METHODS)}. Under a name of your own, give "
             "method: (one of these, or your own module.Class), supervised: or semi-supervised:."
@@ -190,11 +209,14 @@ def _is_method(found: type) -> bool:
 
 
 def _require_parameters(can: Capabilities, parameters: dict[str, Any]) -> None:
-    needed = {"unlabeled": True, "random_state": True, "rule": can.rule != "own"}
-    needed |= {"estimators": can.ensembles, "views": can.views}
-    if lacking := [
-        name for name, is_needed in needed.items() if is_needed and name not in parameters
-    ]:
+    needed = ["unlabeled", "random_state"]
+    if can.rule != "own":
+        needed.append("rule")
+    if can.ensembles:
+        needed.append("estimators")
+    if can.views:
+        needed.append("views")
+    if lacking := [name for name in needed if name not in parameters]:
         raise InputError(
             f"its constructor lacks {listing(lacking)}. Every method has the parameters unlabeled "
             "and random_state, and those that its capabilities declare."

@@ -12,7 +12,7 @@ from ssl_mcs.errors import InputError
 Keys = tuple[str | int, ...]
 """The way to a value through nested mappings and lists."""
 
-_TAG = "tag:yaml.org,2002:"
+_TAG = "tag:yaml.org,2002:"  # how the name of each standard type begins
 # YAML 1.2's plain types: 1e-3 is a number, "no" and dates are text, and 010 is ten.
 _PLAIN_TYPES = {
     "null": r"~|null|Null|NULL|",
@@ -27,7 +27,8 @@ class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
         None: [(_TAG + name, re.compile(f"(?:{form})$")) for name, form in _PLAIN_TYPES.items()]
     }
-    _depth = _n_values = 0
+    _depth = 0
+    _n_values = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()  # type: ignore[no-untyped-call]
@@ -35,7 +36,8 @@ class _Loader(yaml.SafeLoader):
             raise yaml.MarkedYAMLError(
                 problem="tags are not allowed", problem_mark=event.start_mark
             )
-        self._depth, self._n_values = self._depth + 1, self._n_values + 1
+        self._depth += 1
+        self._n_values += 1
         limits.enforce(self._depth, limits.CONFIG_DEPTH, "levels of nesting")
         limits.enforce(self._n_values, limits.CONFIG_VALUES, "values in a config")
         node = super().compose_node(parent, index)
@@ -80,10 +82,11 @@ def _walk(node: yaml.Node, keys: Keys, lines: dict[Keys, int]) -> None:
                 raise yaml.MarkedYAMLError(
                     problem="a key must be a name", problem_mark=key.start_mark
                 )
-            if (first := lines.get((*keys, key.value))) is not None:
-                problem = f"the key {key.value!r} is given twice, first on line {first}"
+            inner = (*keys, key.value)
+            if inner in lines:
+                problem = f"the key {key.value!r} is given twice, first on line {lines[inner]}"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             if key.tag != _TAG + "merge":
                 key.tag = _TAG + "str"
-            lines[*keys, key.value] = key.start_mark.line + 1
-            _walk(value, (*keys, key.value), lines)
+            lines[inner] = key.start_mark.line + 1
+            _walk(value, inner, lines)

@@ -17,10 +17,11 @@ from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.tasks import Task
 from ssl_mcs.experiment.versions import Versions, difference
 
-_CONNECT_SECONDS = 4
-_PATIENCE_SECONDS = 30
-_POLL_SECONDS = 0.5
-_MOST_DEATHS = 3
+_CONNECT_SECONDS = 4  # short, so that a wrong address fails promptly
+_PATIENCE_SECONDS = 30  # time for a scheduler to start, or for a dead worker to be replaced
+_POLL_SECONDS = 0.5  # how soon we notice that a worker has come or gone
+_MOST_DEATHS = 3  # a task that loses this many workers is taken to be what kills them
+_FIT = ""  # what `difference` says of a worker that has our code
 
 
 class DaskExecutor:
@@ -37,7 +38,8 @@ class DaskExecutor:
             raise InputError(
                 "--scheduler needs Dask. Install ssl-mcs with its dask extra: pip install '.[dask]'"
             ) from None
-        self._scheduler, self._notify = scheduler, notify
+        self._scheduler = scheduler
+        self._notify = notify
         # Dask logs tracebacks for what we report in one line, and gives each of these a level.
         for logger in ("distributed", "distributed.client", "tornado.application"):
             logging.getLogger(logger).setLevel(logging.CRITICAL)
@@ -79,10 +81,11 @@ class DaskExecutor:
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
     ) -> Iterator[tuple[str, Outcome]]:
         wanted = {name: v for task in tasks.values() for name, v in task.versions.items()}
-        waiting, deaths = deque(tasks), Counter[str]()
+        waiting = deque(tasks)
+        deaths = Counter[str]()
         any_done = threading.Event()
-        running: dict[Any, tuple[str, str]] = {}
-        sent: dict[tuple[str, str], Any] = {}
+        running: dict[Any, tuple[str, str]] = {}  # each future's key and worker
+        sent: dict[tuple[str, str], Any] = {}  # the future of each data set on each worker
         while waiting or running:
             threads = self._fit_workers(wanted)
             for future, (key, worker) in list(running.items()):
@@ -96,9 +99,11 @@ class DaskExecutor:
                         yield key, Failure(f"its worker died {_MOST_DEATHS} times")
             if waiting and not threads:
                 threads = self._await_workers(wanted, has_started=bool(sent))
-            idle = Counter(threads) - Counter(worker for _, worker in running.values())
+            busy = Counter(worker for _, worker in running.values())
+            idle = Counter(threads) - busy
             for worker in list(idle.elements())[: len(waiting)]:
-                task = tasks[key := waiting.popleft()]
+                key = waiting.popleft()
+                task = tasks[key]
                 if (worker, task.data) not in sent:
                     sent[worker, task.data] = self._submit(worker, _hold, datasets[task.data])
                 future = self._submit(worker, _attempt, _Sealed(task), sent[worker, task.data])
@@ -107,8 +112,10 @@ class DaskExecutor:
             any_done.wait(_POLL_SECONDS)
             any_done.clear()
             for future in [future for future in running if future.done()]:
-                if (outcome := self._outcome(future)) is not None:
-                    yield running.pop(future)[0], outcome
+                outcome = self._outcome(future)
+                if outcome is not None:
+                    key, _ = running.pop(future)
+                    yield key, outcome
 
     def _submit(self, worker: str, *call: Any) -> Any:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about large data
@@ -130,16 +137,21 @@ class DaskExecutor:
         threads: dict[str, int] = self._client.nthreads()
         self._faults = {worker: f for worker, f in self._faults.items() if worker in threads}
         if new := [worker for worker in threads if worker not in self._faults]:
-            answers = self._client.run(difference, wanted, workers=new, on_error="return")
-            for worker, answer in answers.items():
-                if isinstance(answer, OSError):  # it is starting or dying
-                    continue
-                is_text = isinstance(answer, str)
-                self._faults[worker] = answer if is_text else f"no matching ssl-mcs ({answer})"
-            for worker in filter(self._faults.get, new):
-                if "" in self._faults.values():  # or else the error will say it
-                    self._notify(f"{self._fault_of(worker)} It gets no tasks.")
-        return {worker: n for worker, n in threads.items() if self._faults.get(worker) == ""}
+            self._examine(new, wanted)
+        return {worker: n for worker, n in threads.items() if self._faults.get(worker) == _FIT}
+
+    def _examine(self, workers: list[str], wanted: Versions) -> None:
+        answers = self._client.run(difference, wanted, workers=workers, on_error="return")
+        for worker, answer in answers.items():
+            if isinstance(answer, str):
+                self._faults[worker] = answer
+            elif not isinstance(answer, OSError):  # or else it is starting or dying
+                self._faults[worker] = f"no matching ssl-mcs ({answer})"
+        if _FIT not in self._faults.values():  # the error will say why
+            return
+        for worker in workers:
+            if self._faults.get(worker):
+                self._notify(f"{self._fault_of(worker)} It gets no tasks.")
 
     def _await_workers(self, wanted: Versions, *, has_started: bool) -> dict[str, int]:
         """Wait for the first worker for as long as it takes, and for a replacement briefly."""

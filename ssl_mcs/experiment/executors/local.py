@@ -16,11 +16,13 @@ from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.experiment.executors.base import Failure, Outcome
 from ssl_mcs.experiment.tasks import Task
 
+# A worker takes our import path as its arguments, so that it finds the same code.
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "from ssl_mcs.experiment.executors.worker import serve; serve()"
 )
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # the workers fill the cores
+_ATTEMPTS = 2  # one death may be chance, but a second points to the task
 
 
 class LocalExecutor:
@@ -32,7 +34,8 @@ class LocalExecutor:
     def __init__(self, n_jobs: int) -> None:
         self._threads = ThreadPoolExecutor(n_jobs)
         self._workers: dict[int, _Worker] = {}
-        self._lock, self._is_closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._is_closed = False
 
     def run(
         self, tasks: Mapping[str, Task], datasets: Mapping[str, Dataset]
@@ -55,11 +58,13 @@ class LocalExecutor:
 
     def _attempt(self, task: Task, dataset: Dataset) -> Outcome:
         thread = threading.get_ident()
-        for _ in range(2):
+        for _ in range(_ATTEMPTS):
             with self._lock:
                 if self._is_closed:
                     return Failure("the run was stopped")
-                worker = self._workers[thread] = self._workers.get(thread) or _Worker()
+                if thread not in self._workers:
+                    self._workers[thread] = _Worker()
+                worker = self._workers[thread]
             try:
                 return worker.attempt(task, dataset)
             except (EOFError, OSError, pickle.UnpicklingError):
@@ -83,7 +88,9 @@ class _Worker(subprocess.Popen[bytes]):
 
     def attempt(self, task: Task, dataset: Dataset) -> Outcome:
         assert self.stdin and self.stdout
-        message = pickle.dumps((task, None if task.data == self._held else dataset))
+        unsent = None if task.data == self._held else dataset
+        # Pickled twice, so that the worker's listening thread reads bytes and imports nothing.
+        message = pickle.dumps((task, unsent))
         pickle.dump(message, self.stdin)
         self.stdin.flush()
         self._held = task.data

@@ -39,9 +39,11 @@ class OwnedFiles:
     """The files that one command wrote under a locked folder, listed in a hidden file there."""
 
     def __init__(self, folder: Path, command: str) -> None:
-        self.folder, self._list = folder, folder / f".ssl-mcs-{command}"
+        self.folder = folder
+        self._list = folder / f".ssl-mcs-{command}"
         listed = self._list.read_text("utf-8", "replace") if self._list.exists() else ""
         root = folder.resolve()
+        # An edited list must not lead us to delete anything outside the folder.
         self._names = [n for n in listed.splitlines() if root in (root / n).resolve().parents]
 
     def check(self, names: list[str]) -> None:
@@ -71,7 +73,9 @@ class OwnedFiles:
             write_atomically(staging / "list", _lines(files))
             # Until the earlier files are gone, both they and the new ones are ours.
             write_atomically(self._list, _lines(dict.fromkeys([*self._names, *files])))
-            for name in [*list(files)[-1:], *(n for n in self._names if n not in files)]:
+            voucher = list(files)[-1:]
+            obsolete = [name for name in self._names if name not in files]
+            for name in voucher + obsolete:
                 (self.folder / name).unlink(missing_ok=True)
             for place, name in enumerate(files):
                 (staging / str(place)).replace(self.folder / name)

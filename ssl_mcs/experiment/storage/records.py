@@ -6,7 +6,8 @@ from pathlib import Path
 from ssl_mcs.experiment.tasks import Result, Task, digest
 from ssl_mcs.files import write_atomically
 
-FORMAT = 2
+FORMAT = 2  # any change to what a record holds needs a new number
+_READABLE_FORMATS = (1, FORMAT)  # format 1 needs no migration
 
 
 class DamagedRecordError(Exception):
@@ -25,8 +26,9 @@ def read_record(folder: Path, key: str) -> Result | None:
     path = folder / f"{key}.json"
     try:
         body = json.loads(path.read_bytes())
-        version, checksum = body.pop("format"), body.pop("checksum")
-        if version in (1, FORMAT) and checksum == digest(body) and body["key"] == key:
+        version = body.pop("format")
+        checksum = body.pop("checksum")
+        if version in _READABLE_FORMATS and checksum == digest(body) and body["key"] == key:
             return dict(body["result"])
     except FileNotFoundError:
         return None

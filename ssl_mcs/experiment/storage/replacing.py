@@ -1,52 +1,71 @@
 """What a run would replace in its folder, and whether it may."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ssl_mcs.errors import InputError, listing, shorten
 from ssl_mcs.experiment.config.plan import Plan
-from ssl_mcs.experiment.storage.results import KEYS, Experiment
-from ssl_mcs.experiment.tasks import digest
+from ssl_mcs.experiment.storage.results import KEYS, Experiment, short_digest
 
-_SPLIT = ("train", "test", "folds", "fixed_test")
+_SPLIT = ("train", "test", "folds", "fixed_test")  # the facts of a data set that its split decides
 
 
 def dataset_facts(plan: Plan, folder: Path) -> dict[str, dict[str, Any]]:
     """Return the facts of each data set, with a `source` that stays the same if it is edited."""
-    facts = {}
-    for name, own in plan.facts.items():
-        file = plan.files.get(name)
-        # A hash of the way from the results to the file: both can move, and no path is published.
-        way = file and Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
-        facts[name] = own | {"source": digest(way)[:12] if way else "bundled"}
-    return facts
+    return {
+        name: facts | {"source": _source(plan.files.get(name), folder)}
+        for name, facts in plan.facts.items()
+    }
+
+
+def _source(file: Path | None, folder: Path) -> str:
+    if file is None:
+        return "bundled"
+    # A hash of the way from the results to the file: both can move, and no path is published.
+    way = Path(os.path.relpath(file.resolve(), folder.resolve()))
+    return short_digest(way.as_posix())
 
 
 def changes(earlier: Experiment, plan: Plan) -> list[str]:
     """Say how the plan's results will differ from the earlier ones. Refuse other data."""
-    was, now = earlier.manifest["datasets"], dataset_facts(plan, earlier.folder)
+    was = earlier.manifest["datasets"]
+    now = dataset_facts(plan, earlier.folder)
     _refuse_other_data(was, now, earlier.folder)
-    said = [
-        f"the data of {name} have changed"
-        for name in was
-        if name in now and was[name]["sha256"] != now[name]["sha256"]
-    ]
-    before, after = earlier.manifest["config"], plan.config.model_dump()
+    kept = [name for name in was if name in now]
+    said = []
+    for name in kept:
+        if was[name]["sha256"] != now[name]["sha256"]:
+            said.append(f"the data of {name} have changed")
+    before = earlier.manifest["config"]
+    after = plan.config.model_dump()
     for key in ("seed", "repeats", "rules", "paper"):
         if before.get(key) != after[key]:
             said.append(f"{key} {shorten(before.get(key))} becomes {shorten(after[key])}")
-    if any(was[name].get(k) != now[name][k] for name in was if name in now for k in _SPLIT):
+    if any(was[name].get(fact) != now[name][fact] for name in kept for fact in _SPLIT):
         said.append("the split has changed")
     for key in ("ensembles", "methods"):
-        if names := [n for n, old in before[key].items() if after[key].get(n, old) != old]:
+        if names := _changed(before[key], after[key]):
             said.append(f"the settings of {listing(names)} have changed")
-    for key in KEYS[:3] + KEYS[4:]:
-        if gone := set(earlier.summary[key]) - {getattr(cell, key) for cell in plan.cells}:
-            said.append(f"{key} {listing(sorted(gone))} is dropped")
-    if code := [n for n, v in earlier.manifest["versions"].items() if plan.versions.get(n, v) != v]:
-        said.append(f"the code of {listing(code)} has changed")
+    said += _dropped(earlier, plan)
+    if packages := _changed(earlier.manifest["versions"], plan.versions):
+        said.append(f"the code of {listing(packages)} has changed")
     return said
+
+
+def _changed(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
+    """Return the names that both have, with different values."""
+    return [name for name in before if name in after and after[name] != before[name]]
+
+
+def _dropped(earlier: Experiment, plan: Plan) -> Iterator[str]:
+    for key in KEYS:
+        if key == "rule":  # a change of rules has been said already
+            continue
+        planned = {getattr(cell, key) for cell in plan.cells}
+        if gone := set(earlier.summary[key]) - planned:
+            yield f"{key} {listing(sorted(gone))} is dropped"
 
 
 def _refuse_other_data(was: dict[str, Any], now: dict[str, Any], folder: Path) -> None:

@@ -11,11 +11,11 @@ __all__ = ["label", "with_intervals"]
 
 def with_intervals(experiment: Experiment) -> pd.DataFrame:
     """Return the summary with `gain_margin`, the corrected half-width for the paired Δend."""
-    summary, facts = experiment.summary.copy(), experiment.manifest["datasets"]
+    summary = experiment.summary.copy()
+    datasets = experiment.manifest["datasets"]
     for part in ("train", "test"):
-        summary[f"n_{part}"] = summary["dataset"].map(
-            {n: sizes[part] for n, sizes in facts.items()}
-        )
+        sizes = {name: facts[part] for name, facts in datasets.items()}
+        summary[f"n_{part}"] = summary["dataset"].map(sizes)
     summary["n_runs"] = summary["repeats"] * summary["folds"]
     needed = summary[["delta_end", "delta_end_sd", "n_runs", "n_train", "n_test", "folds"]]
     summary["gain_margin"] = corrected_margin(*needed.to_numpy(float).T)

@@ -14,7 +14,7 @@ from ssl_mcs.reporting.notation import Bold, interval, number, without_repeats
 
 __all__ = ["Bold", "Table", "interval", "number"]
 
-_LINE = 100
+_LINE = 100  # the width at which a note wraps, the same in any terminal
 
 
 @dataclass
@@ -34,7 +34,9 @@ class Table:
     def legend(self, mark: str = "Bold") -> str:
         """Return the note, with the meaning of the mark if any cell has it."""
         is_used = any(isinstance(cell, Bold) and cell for row in self.rows for cell in row)
-        return f"{self.note} {mark} marks {self.bold}.".lstrip() if is_used else self.note
+        if not is_used:
+            return self.note
+        return f"{self.note} {mark} marks {self.bold}.".lstrip()
 
     def sparse_rows(self) -> list[list[str]]:
         """Return the rows without the leading labels that repeat the row above."""
@@ -42,9 +44,8 @@ class Table:
 
     def files(self, stem: str, label: str = "") -> dict[str, bytes | str]:
         """Return the table in each format, by file name. Its LaTeX label defaults to the stem."""
-        frame = pd.DataFrame(
-            [self.header, *self.rows], dtype=object
-        )  # a heading may be a user's name
+        # The header goes in as a row, to be defused too: a heading may be a user's name.
+        frame = pd.DataFrame([self.header, *self.rows], dtype=object)
         return {
             f"{stem}.md": self.markdown(),
             f"{stem}.csv": to_csv(frame, header=False),
@@ -53,19 +54,15 @@ class Table:
 
     def text(self) -> str:
         """Lay the table out for a terminal, with a star for bold."""
-        rows = [["*" * isinstance(c, Bold) + c for c in row] for row in self.sparse_rows()]
+        rows = [list(map(_starred, row)) for row in self.sparse_rows()]
         body = self._tabulate(self.header, rows, "simple")
         return "\n".join([self.title, body, *wrap(self.legend("*"), _LINE), ""])
 
     def markdown(self) -> str:
         rows = [list(map(_markdown, row)) for row in self.sparse_rows()]
         body = self._tabulate(list(map(_markdown, self.header)), rows, "pipe")
-        return (
-            "\n\n".join(
-                filter(None, [f"### {_markdown(self.title)}", body, _markdown(self.legend())])
-            )
-            + "\n"
-        )
+        parts = [f"### {_markdown(self.title)}", body, _markdown(self.legend())]
+        return "\n\n".join(part for part in parts if part) + "\n"
 
     def latex(self, label: str) -> str:
         """Return floats to input into an article, where the table is ``tab:label``."""
@@ -78,7 +75,12 @@ class Table:
         )
 
 
+def _starred(text: str) -> str:
+    return f"*{text}" if isinstance(text, Bold) else text
+
+
 def _markdown(text: str) -> str:
-    plain = re.sub(r"([\\`*_\[\]|$~])", r"\\\1", " ".join(text.split()))
+    one_line = " ".join(text.split())
+    plain = re.sub(r"([\\`*_\[\]|$~])", r"\\\1", one_line)
     plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return f"**{plain}**" if isinstance(text, Bold) and plain else plain

@@ -13,7 +13,9 @@ from ssl_mcs.reporting.replication.replications import Replication
 from ssl_mcs.reporting.statistics import corrected_margin
 from ssl_mcs.reporting.summaries import label
 
-_WIDE_GAP = 2.0
+_WIDE_GAP = 2.0  # points of error; a small test set has wide intervals, so such a gap may agree
+_SHARE_TO_HOLD = 0.75  # of a claim's cells, as `CLAIM_NOTE` tells the reader
+_MUCH_NEARER = 0.75  # another reading is worth naming if it leaves at most this share of the gap
 CLAIM_NOTE = (
     "A claim holds if more of its cells gain significantly than lose, and three quarters of them "
     "go its way; with fewer, it holds in part. It is contradicted if more lose significantly than "
@@ -38,11 +40,11 @@ def headline(replication: Replication) -> str:
     gaps = f"the median gap to its final error is {result.median_gap:.2f} points"
     if not math.isnan(result.median_gain_gap):
         gaps += f", that to its Δend is {result.median_gain_gap:.2f}, and {result.n_gains} gain"
-    agreement = f"{result.n_agree} of {result.n_figures} figures agree."
-    return (
-        f"Over {result.n_cells} cells, {gaps}. "
-        f"{agreement if result.n_figures else 'One repeat is too few to judge its figures.'}"
-    )
+    if result.n_figures:
+        agreement = f"{result.n_agree} of {result.n_figures} figures agree."
+    else:
+        agreement = "One repeat is too few to judge its figures."
+    return f"Over {result.n_cells} cells, {gaps}. {agreement}"
 
 
 def reading(replication: Replication) -> str:
@@ -58,42 +60,51 @@ def reading(replication: Replication) -> str:
 
 def claims(replication: Replication) -> list[Claim]:
     """Judge each claim on the published cells that were run."""
-    cells, judged = replication.cells.dropna(subset="end"), []
+    cells = replication.cells.dropna(subset="end")
+    judged = []
     for claim in replication.paper.facts["claims"]:
         if "gain" in claim:
             chosen = select(cells, claim["gain"])
             gains, margins = chosen["delta_end"], chosen["gain_margin"]
         else:
             gains, margins = _paired_leads(replication, claim)
-        lead = (gains > margins).sum() - (gains < -margins).sum()
-        holds = "holds" if (gains > 0).mean() >= 0.75 else "holds in part"
-        verdict = holds if lead > 0 else "contradicted" if lead < 0 else "not shown"
         evidence = f"The error is lower in {tally(gains, margins)}." if len(gains) else "Not run."
-        judged.append(Claim(claim["text"], verdict, evidence))
+        judged.append(Claim(claim["text"], _verdict(gains, margins), evidence))
     return judged
+
+
+def _verdict(gains: pd.Series, margins: pd.Series) -> str:
+    n_gaining = (gains > margins).sum()
+    n_losing = (gains < -margins).sum()
+    if n_gaining < n_losing:
+        return "contradicted"
+    if n_gaining == n_losing:
+        return "not shown"
+    if (gains > 0).mean() >= _SHARE_TO_HOLD:
+        return "holds"
+    return "holds in part"
 
 
 def shortfalls(replication: Replication) -> list[str]:
     """Say, for each group of cells, what does not reproduce and on what evidence."""
-    paper, said = replication.paper, []
+    paper = replication.paper
+    said = []
     for name, cells in replication.cells.groupby("dataset", sort=False):
         if cells["end"].isna().all():
-            said.append(
-                f"{name}: not run, so its {len(verdicts(paper, cells))} figures are not judged."
-            )
+            n_figures = len(verdicts(paper, cells))
+            said.append(f"{name}: not run, so its {n_figures} figures are not judged.")
     keys = [key for key in ("dataset", "ensemble") if key in paper.keys]
     for names, cells in replication.cells.dropna(subset="end").groupby(keys):
         is_different = verdicts(paper, cells)["verdict"].str.startswith("differs")
-        # On a small test set the intervals are wide, and a wide gap may still agree.
-        is_far = (cells["end"] - cells["published_end"]).abs().mean() > _WIDE_GAP
-        if is_different.any() or is_far:
-            evidence = (find(replication, cells) for find in _EVIDENCE)
-            count = f"{label(names)}: {is_different.sum()} of {len(is_different)} figures differ."
-            if not is_different.any():
-                count = (
-                    f"{label(names)}: no figure differs by more than chance, but the gaps are wide."
-                )
-            said.append(" ".join([count, *filter(None, evidence)]))
+        mean_gap = (cells["end"] - cells["published_end"]).abs().mean()
+        if is_different.any():
+            finding = f"{is_different.sum()} of {len(is_different)} figures differ."
+        elif mean_gap > _WIDE_GAP:
+            finding = "no figure differs by more than chance, but the gaps are wide."
+        else:
+            continue
+        evidence = [find(replication, cells) for find in _EVIDENCE]
+        said.append(" ".join([f"{label(names)}: {finding}", *filter(None, evidence)]))
     return said
 
 
@@ -112,12 +123,19 @@ def _means(replication: Replication, cells: pd.DataFrame) -> str:
 
 def _beyond_ceiling(replication: Replication, cells: pd.DataFrame) -> str:
     """Set the paper's best result against ours with every label."""
-    best, ceiling = cells["published_end"].min(), cells["all_labels_error"].min()
+    best = cells["published_end"].min()
+    ceiling = cells["all_labels_error"].min()
     if math.isnan(ceiling):
         return ""
-    measure, side, is_beyond = "error", "below", best < ceiling
+    is_beyond = best < ceiling
     if "accuracy" in replication.paper.measures:
-        measure, side, best, ceiling = "accuracy", "above", 100 - best, 100 - ceiling
+        measure = "accuracy"
+        side = "above"
+        best = 100 - best
+        ceiling = 100 - ceiling
+    else:
+        measure = "error"
+        side = "below"
     if is_beyond:
         return (
             f"Its best {measure}, {best:.1f}, is {side} our {ceiling:.1f} with every label known."
@@ -130,8 +148,10 @@ def _own_spread(replication: Replication, cells: pd.DataFrame) -> str:
     if "start" not in replication.paper.measures:
         return ""
     starts = cells.groupby("rule")["published_start"].agg(["min", "max"])
-    low, high = starts.loc[(starts["max"] - starts["min"]).idxmax()]
-    if high - low <= (cells["start"] - cells["published_start"]).abs().mean():
+    widest_rule = (starts["max"] - starts["min"]).idxmax()
+    low, high = starts.loc[widest_rule]
+    our_gap = (cells["start"] - cells["published_start"]).abs().mean()
+    if high - low <= our_gap:
         return ""
     return (
         f"Under one rule the paper starts this ensemble at both {low:.1f} and {high:.1f}, though "
@@ -141,7 +161,9 @@ def _own_spread(replication: Replication, cells: pd.DataFrame) -> str:
 
 def _nearest_reading(replication: Replication, cells: pd.DataFrame) -> str:
     """Name the measured reading that comes nearest to the paper's final errors."""
-    measured = measured_readings(replication.paper) if replication.reading else None
+    if not replication.reading:
+        return ""
+    measured = measured_readings(replication.paper)
     if measured is None:
         return ""
     own = measured.merge(cells[replication.paper.keys])
@@ -149,7 +171,7 @@ def _nearest_reading(replication: Replication, cells: pd.DataFrame) -> str:
     if replication.reading not in gaps:
         return ""
     ours = gaps[replication.reading]
-    if gaps.min() > 0.75 * ours:
+    if gaps.min() > _MUCH_NEARER * ours:
         return (
             f"No other measured reading takes a quarter off the mean gap in end error, {ours:.1f}."
         )
@@ -158,27 +180,23 @@ def _nearest_reading(replication: Replication, cells: pd.DataFrame) -> str:
     )
 
 
+# Each gives a sentence about a shortfall, or nothing.
 _EVIDENCE = (_means, _beyond_ceiling, _own_spread, _nearest_reading)
 
 
 def _paired_leads(replication: Replication, claim: dict[str, Any]) -> tuple[pd.Series, pd.Series]:
     """Return one method's lead over another in each published setting, and its margin."""
-    keys, leads, margins = ["dataset", "labelled"], [], []
     runs = pd.concat(experiment.runs for experiment in replication.experiments)
-    for cell in (
-        select(replication.cells, {"method": [claim["better"]]})
-        .dropna(subset="end")
-        .to_dict("records")
-    ):
-        ends = select(runs, {key: [cell[key]] for key in keys}).pivot_table(
-            "end", "repeat", "method"
+    cells = select(replication.cells, {"method": [claim["better"]]}).dropna(subset="end")
+    leads, margins = [], []
+    for cell in cells.to_dict("records"):
+        own_runs = select(runs, {"dataset": [cell["dataset"]], "labelled": [cell["labelled"]]})
+        ends = own_runs.pivot_table(values="end", index="repeat", columns="method")
+        if claim["than"] not in ends:
+            continue
+        lead = ends[claim["than"]] - ends[claim["better"]]
+        leads.append(lead.mean())
+        margins.append(
+            corrected_margin(lead.mean(), lead.std(), len(lead), cell["n_train"], cell["n_test"])
         )
-        if claim["than"] in ends:
-            lead = ends[claim["than"]] - ends[claim["better"]]
-            leads.append(lead.mean())
-            margins.append(
-                corrected_margin(
-                    lead.mean(), lead.std(), len(lead), cell["n_train"], cell["n_test"]
-                )
-            )
     return pd.Series(leads, dtype=float), pd.Series(margins, dtype=float)

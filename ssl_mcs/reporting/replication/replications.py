@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -13,6 +12,7 @@ from ssl_mcs.files import CONFIGS, bundled_configs
 from ssl_mcs.reporting.replication.papers import Paper, match
 from ssl_mcs.reporting.summaries import with_intervals
 
+# The keys of a config that say how a paper is read. Seeds and repeats may differ.
 _PROTOCOL = {"paper", "dataset", "split", "ensembles", "methods", "rules"}
 
 
@@ -52,24 +52,28 @@ def replications(paper: Paper, experiments: list[Experiment]) -> list[Replicatio
     own = [e for e in experiments if e.paper == paper.name and len(e.summary)]
     # A copy of a folder comes after the original.
     for experiment in sorted(own, key=lambda e: e.title != e.name):
-        reading = _bundled_readings().get(_protocol(experiment.manifest["config"]))
+        reading = _reading_of(experiment)
         rank = readings.index(reading) if reading else len(readings)
         for name, part in _parts(paper, experiment):
-            key = (rank, "" if reading else name)
-            if key in found and set(part.summary["dataset"]) & _datasets(found[key]):
-                key = (rank, name)
-            group = found.setdefault(
-                key, Replication(paper, [], reading, key[1] or f"{reading} reading")
-            )
-            group.experiments.append(part)
+            # The experiments of a bundled reading go together, unless they share a data set.
+            shared = found.get((rank, ""))
+            is_apart = not reading or _overlap(shared, part)
+            key = (rank, name if is_apart else "")
+            if key not in found:
+                found[key] = Replication(paper, [], reading, key[1] or f"{reading} reading")
+            found[key].experiments.append(part)
     ordered = [found[key] for key in sorted(found)]
     if ordered and ordered[0].reading:
         ordered[0].name = ""
     return ordered
 
 
-def _datasets(replication: Replication) -> set[str]:
-    return {name for e in replication.experiments for name in e.summary["dataset"]}
+def _overlap(replication: Replication | None, experiment: Experiment) -> bool:
+    """Tell whether a replication has one of an experiment's data sets already."""
+    if replication is None:
+        return False
+    datasets = {name for own in replication.experiments for name in own.summary["dataset"]}
+    return not datasets.isdisjoint(experiment.summary["dataset"])
 
 
 def _parts(paper: Paper, experiment: Experiment) -> Iterator[tuple[str, Experiment]]:
@@ -79,24 +83,32 @@ def _parts(paper: Paper, experiment: Experiment) -> Iterator[tuple[str, Experime
         yield experiment.title, experiment
         return
     for size in experiment.summary["labelled"].unique():
-        tables: dict[str, Any] = {
-            n: getattr(experiment, n) for n in ("summary", "runs", "mean_curves")
-        }
-        chosen = {name: table[table["labelled"] == size] for name, table in tables.items()}
-        yield f"{experiment.title}, {size} labelled", replace(experiment, **chosen)
+        part = replace(
+            experiment,
+            summary=_of_size(experiment.summary, size),
+            runs=_of_size(experiment.runs, size),
+            mean_curves=_of_size(experiment.mean_curves, size),
+        )
+        yield f"{experiment.title}, {size} labelled", part
 
 
-def _protocol(config: dict[str, Any]) -> str:
-    """Return all that a config says about how a paper is read. Seeds and repeats may differ."""
-    known = {key: value for key, value in config.items() if key in _PROTOCOL}
-    return repr(_without_defaults(Config.model_validate({"name": "any", **known})))
+def _of_size(table: pd.DataFrame, n_labelled: int) -> pd.DataFrame:
+    return table[table["labelled"] == n_labelled]
 
 
-def _without_defaults(config: Config) -> dict[str, Any]:
-    return config.model_dump(include=_PROTOCOL, exclude_defaults=True)
+def _reading_of(experiment: Experiment) -> str | None:
+    """Return the reading of the bundled config that an experiment follows, if there is one."""
+    stored = experiment.manifest["config"]
+    known = {key: value for key, value in stored.items() if key in _PROTOCOL}
+    config = Config.model_validate({"name": "any", **known})
+    return _bundled_readings().get(_protocol(config))
+
+
+def _protocol(config: Config) -> str:
+    return repr(config.model_dump(include=_PROTOCOL, exclude_defaults=True))
 
 
 @cache
 def _bundled_readings() -> dict[str, str]:
     configs = (read_config(CONFIGS / f"{name}.yaml")[0] for name in bundled_configs())
-    return {repr(_without_defaults(c)): c.reading for c in configs if c.paper and c.reading}
+    return {_protocol(c): c.reading for c in configs if c.paper and c.reading}

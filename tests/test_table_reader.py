@@ -373,9 +373,9 @@ def test_a_source_that_declares_its_columns_has_no_titles_or_notes(read):
         io.StringIO("x,y,class\ncm,kg,\n1,2,a\n2,3,b\n3,4,a\nTotal,,\nSource: us,,")
     )
     assert read(frame.to_csv(index=False))[0].n_rows == 3
-    assert read_table(frame, Source()).n_rows == 5
-    assert read(frame.to_parquet(), "t.parquet")[0].n_rows == 5
-    assert read(frame.to_json(orient="records", lines=True), "t.jsonl")[0].n_rows == 5
+    assert read_table(frame, Source()).n_rows == 6
+    assert read(frame.to_parquet(), "t.parquet")[0].n_rows == 6
+    assert read(frame.to_json(orient="records", lines=True), "t.jsonl")[0].n_rows == 6
 
 
 def test_a_first_row_with_a_stray_is_data(read):

@@ -14,9 +14,14 @@ from ssl_mcs.arrays import Array, Floats, blocks
 from ssl_mcs.encoding.sentences import load_model
 from ssl_mcs.numerics.blas import one_blas_thread
 
-_MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
-_MOST_TERMS, _LONGEST_TEXT, _TEXTS_PER_BLOCK = 50_000, 10_000, 2000
-_MODEL_WEIGHT = 2.5  # beside the terms, which the model knows most of
+_MOST_TEXTS = 20_000  # bounds the time to learn from many short texts
+_MOST_CHARACTERS = 2_000_000  # bounds the time to learn from long texts
+_MOST_TERMS = 50_000  # of each kind; bounds the basis, which has a row for each term
+_LONGEST_TEXT = 10_000  # in characters, so that one huge cell cannot fill the sample
+_TEXTS_PER_BLOCK = 2000  # bounds the memory of the terms' weights
+_MODEL_WEIGHT = 2.5  # against 1 for the terms, since the model knows most of what they tell
+_NEGLIGIBLE = 1e-4  # of the largest singular value: well above the rounding of float32
+_GAP = "\u200b"  # the token of an empty text: a zero-width space, which no tidied cell holds
 _WORD = re.compile(r"\w+|[^\w\s]")
 
 
@@ -24,10 +29,9 @@ class TextVectors:
     """The main directions of the terms of some distinct texts, and of a model's embeddings."""
 
     def __init__(self, texts: list[str], width: int, model: str | None) -> None:
-        sample = [texts[p] for p in np.random.default_rng(0).permutation(len(texts))[:_MOST_TEXTS]]
-        lengths = np.cumsum([min(len(text), _LONGEST_TEXT) for text in sample])
-        sample = sample[: lengths.searchsorted(_MOST_CHARACTERS) + 1]
-        self._terms, self._model = _Terms(), model
+        sample = _sample(texts)
+        self._model = model
+        self._terms = _Terms()
         self._basis = _main_directions(self._terms.learn(sample), width)
         self.width = self._basis.shape[1]
         if model:
@@ -38,11 +42,15 @@ class TextVectors:
         """Return a vector of length one for each text, or of zeros if no part of it is known."""
         vectors = np.empty((len(texts), self.width))
         for part in blocks(len(texts), _TEXTS_PER_BLOCK):
-            parts = [normalize(self._terms(texts[part]) @ self._basis)]
-            if self._model:
-                embeddings = load_model(self._model)(texts[part]).astype(float)
-                parts.append(_MODEL_WEIGHT * normalize(embeddings @ self._model_basis))
-            vectors[part] = normalize(np.hstack(parts, dtype=float))
+            vectors[part] = self._encode(texts[part])
+        return vectors
+
+    def _encode(self, texts: list[str]) -> Array:
+        parts = [normalize(self._terms(texts) @ self._basis)]
+        if self._model:
+            embeddings = load_model(self._model)(texts).astype(float)
+            parts.append(_MODEL_WEIGHT * normalize(embeddings @ self._model_basis))
+        vectors: Array = normalize(np.hstack(parts, dtype=float))
         return vectors
 
 
@@ -69,25 +77,38 @@ class _Terms:
     def _count(self, texts: list[str]) -> list[Any]:
         # Spelling each distinct token once is several times faster than spelling each text.
         tokens = CountVectorizer(analyzer=_tokens, dtype=np.float32)
-        grams = tokens.fit_transform(texts) @ self._grams.transform(tokens.get_feature_names_out())
-        return [grams.sorted_indices(), self._words.transform(texts)]
+        tokens_by_text = tokens.fit_transform(texts)
+        grams_by_token = self._grams.transform(tokens.get_feature_names_out())
+        grams_by_text = tokens_by_text @ grams_by_token
+        return [grams_by_text.sorted_indices(), self._words.transform(texts)]
+
+
+def _sample(texts: list[str]) -> list[str]:
+    """Draw texts at random, until there are enough texts or enough characters."""
+    order = np.random.default_rng(0).permutation(len(texts))
+    drawn = [texts[place] for place in order[:_MOST_TEXTS]]
+    characters_so_far = np.cumsum([min(len(text), _LONGEST_TEXT) for text in drawn])
+    last = characters_so_far.searchsorted(_MOST_CHARACTERS)
+    return drawn[: last + 1]
 
 
 def _tokens(text: str) -> list[str]:
-    """Split a text at its spaces. A gap has a token of its own, which no tidied cell holds."""
-    return text[:_LONGEST_TEXT].lower().split() or ["\u200b"]
+    return text[:_LONGEST_TEXT].lower().split() or [_GAP]
 
 
 def _words_and_pairs(text: str) -> list[str]:
     words = _WORD.findall(text[:_LONGEST_TEXT].lower()) or [""]
+    terms = [*words, *map(" ".join, pairwise(words))]
     # Codes may differ in their case alone.
-    exact = [text] if len(words) == 1 and text != text.lower() else []
-    return [*words, *map(" ".join, pairwise(words)), *exact]
+    if len(words) == 1 and text != text.lower():
+        terms.append(text)
+    return terms
 
 
 def _main_directions(rows: Any, width: int) -> Array:
+    """Return up to `width` directions along which the rows extend most, as columns."""
+    n_directions = min(width, *rows.shape)
     with one_blas_thread():
-        _, sizes, directions = randomized_svd(
-            rows, min(width, *rows.shape), n_iter=3, random_state=0
-        )
-    return np.ascontiguousarray(directions[sizes > 1e-4 * sizes[0]].T)
+        _, sizes, directions = randomized_svd(rows, n_directions, n_iter=3, random_state=0)
+    matters = sizes > _NEGLIGIBLE * sizes[0]
+    return np.ascontiguousarray(directions[matters].T)

@@ -18,7 +18,8 @@ from ssl_mcs.encoding.sentences import SentenceModel, load_model
 from ssl_mcs.errors import InputError
 from tests.helpers import ROOT
 
-MODEL, ONNX_COPY = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+ONNX_COPY = "Xenova/all-MiniLM-L6-v2"
 TOPICS = {
     "food": "bread cheese soup apple rice butter salad pasta onion cake lemon sausage honey pie",
     "animals": "horse tiger rabbit wolf sheep monkey eagle mouse zebra camel otter deer fox goat",

@@ -1,4 +1,4 @@
-"""The error that stands for a user's mistake, and its wording."""
+"""The error that stands for a user's mistake, and the wording that all messages share."""
 
 import sysconfig
 import traceback
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
-_MAX_LISTED = 40
+_MAX_LISTED = 40  # a few lines of a terminal
 
 
 class InputError(ValueError):
@@ -33,6 +33,13 @@ def describe(error: Exception) -> str:
     last = ([frame for frame in frames if not frame.filename.startswith(theirs)] or frames[1:])[-1:]
     place = "".join(f" ({frame.filename}:{frame.lineno}, in {frame.name})" for frame in last)
     return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"
+
+
+def counted(amount: int, noun: str, plural: str = "") -> str:
+    """Write an amount with its noun."""
+    if amount == 1:
+        return f"1 {noun}"
+    return f"{amount:,} {plural or noun + 's'}"
 
 
 def listing(names: Iterable[object], separator: str = ", ") -> str:

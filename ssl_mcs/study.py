@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from joblib import cpu_count
 
-from ssl_mcs.errors import InputError
+from ssl_mcs.errors import InputError, counted
 from ssl_mcs.experiment.config.plan import Plan, make_plan
 from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.experiment.executors.base import Executor, InProcessExecutor
@@ -24,7 +24,6 @@ from ssl_mcs.experiment.storage.results import MANIFEST, Experiment, read_experi
 from ssl_mcs.experiment.storage.summarising import summarise
 from ssl_mcs.experiment.versions import has_own_code
 from ssl_mcs.reporting.experiment_views import plots, results_table
-from ssl_mcs.reporting.notation import count
 from ssl_mcs.reporting.plotting import FORMATS
 
 FAILURES = "failures.log"
@@ -191,7 +190,7 @@ def _account_for_failures(work: Work, keeps_earlier: bool) -> str:
         return ""
     kept = "The earlier, complete results are kept" if keeps_earlier else "The other results are"
     lines = [f"Failed: {failure.cause}" for failure in failures[:_MOST_FAILURES_SHOWN]]
-    lines.append(f"{count(len(failures), 'task')} failed; the tracebacks are in {log}.")
+    lines.append(f"{counted(len(failures), 'task')} failed; the tracebacks are in {log}.")
     return "\n".join([*lines, f"{kept} in {work.folder}"])
 
 

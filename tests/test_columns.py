@@ -57,6 +57,7 @@ def days(*time):
         ("weight", [f"{n}.5 {'kg' if n % 2 else 'lb'}" for n in range(40)], "text"),
         ("version", [f"1.{n % 5}.{n % 9}" for n in range(400)], "categorical"),
         ("range", ["3-4", "5-9", "10-14"] * 9, "categorical"),
+        ("region", ["1. North", "2. North"] * 9, "categorical"),
         ("month", ["May", "June", "July"] * 9, "categorical"),
         ("age", ["18", "19", "65+"] * 9, "categorical"),
         ("tags", ["[1, 2]", "[3]", "[]"] * 9, "categorical"),
@@ -117,7 +118,7 @@ def test_kinds(name, cells, kind):
         (["PT1H30M", "P1DT2H", "100:30"], [1.5, 26, 100.5]),
         (["2:30 PM", "12:15 a.m.", "9:00AM"], [14.5, 0.25, 9]),
         (["5 m", "7 m", "12 m"], [5, 7, 12]),
-        (["1e3", "2E-1", "3.5e+1"], [1000, 0.2, 35]),
+        (["1e3", "2E-1", "3.5e+1", "4.", "5.e1"], [1000, 0.2, 35, 4, 50]),
     ],
 )
 def test_amounts_and_durations(cells, values):

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ssl_mcs.cli.group import main, notify
-from ssl_mcs.errors import InputError, unknown
+from ssl_mcs.errors import InputError, counted, unknown
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _TABLE_OPTIONS = [
@@ -104,7 +104,6 @@ def label(
 
     TABLE may be an earlier output, in which you have filled or corrected labels.
     """
-    from ssl_mcs.tables.description import counted
     from ssl_mcs.tables.destination import check_destination
 
     kinds = _kinds(columns)

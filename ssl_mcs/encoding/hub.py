@@ -2,6 +2,7 @@
 
 import errno
 import os
+import warnings
 from contextlib import suppress
 from functools import cached_property
 from http import HTTPStatus
@@ -46,6 +47,8 @@ class HubModel:
             return Path(cached)
         if cached is not None:  # the cache's mark for a file that the model lacks
             return None
+        if self._is_taken_as_whole:
+            return None
         if file not in self._listing.files:
             _note(self._cache / ".no_exist" / self._commit / file, "")
             return None
@@ -53,6 +56,29 @@ class HubModel:
             return Path(hf_hub_download(self._name, file, revision=self._commit))
         except Exception as error:  # each version and transport has exceptions of its own
             raise InputError(self._failed_download(file, error)) from None
+
+    @cached_property
+    def _is_taken_as_whole(self) -> bool:
+        """True for a copy that another program cached, if the Hub cannot say what it lacks.
+
+        That is how a model gets to a machine without a connection. A download of ours may have
+        broken off, so it is marked, and is never taken on trust.
+        """
+        if self._mark(self._commit).exists() or not (self._cache / "snapshots").is_dir():
+            return False
+        try:
+            self._listing  # noqa: B018  which asks the Hub
+        except InputError:
+            warnings.warn(
+                f"The Hugging Face Hub did not list the files of {self._name}, so the copy in "
+                f"{self._cache} is taken to be whole.",
+                stacklevel=1,
+            )
+            return True
+        return False
+
+    def _mark(self, commit: str) -> Path:
+        return self._cache / ".ssl-mcs" / commit
 
     @cached_property
     def _listing(self) -> _Listing:
@@ -64,6 +90,7 @@ class HubModel:
             raise InputError(self._failed_listing(error)) from None
         if not (info.sha and info.siblings):
             raise InputError(self._no_such_model())
+        _note(self._mark(info.sha), "")
         return _Listing(info.sha, {file.rfilename for file in info.siblings})
 
     def _failed_listing(self, error: Exception) -> str:

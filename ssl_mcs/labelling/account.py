@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssl_mcs.errors import listing
+from ssl_mcs.errors import counted, listing
 from ssl_mcs.labelling.outcome import Outcome
 from ssl_mcs.labelling.sources import Rows
 from ssl_mcs.tables.added_columns import (
@@ -15,7 +15,7 @@ from ssl_mcs.tables.added_columns import (
     UNFAMILIAR,
     UNSURE,
 )
-from ssl_mcs.tables.description import counted, describe_columns, describe_strays, describe_table
+from ssl_mcs.tables.description import describe_columns, describe_strays, describe_table
 
 _VERDICTS = {
     "helped": "The unlabelled rows helped",

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.errors import listing
+from ssl_mcs.errors import counted, listing
 from ssl_mcs.reporting import statistics
 from ssl_mcs.reporting.grouping import Group
-from ssl_mcs.reporting.notation import MISSING, count, interval, number, p_value, with_best_bold
+from ssl_mcs.reporting.notation import MISSING, interval, number, p_value, with_best_bold
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.rank_diagram import rank_diagram
 from ssl_mcs.reporting.statistics import LEVEL
@@ -84,8 +84,9 @@ class Comparison:
         said.append(self.omnibus[1])
         for control in self.controls:
             said += [
-                f"{control} against {name}: {count(test.wins, 'win')}, {count(test.ties, 'tie')}, "
-                + count(test.losses, "loss", "losses")
+                f"{control} against {name}: "
+                + f"{counted(test.wins, 'win')}, {counted(test.ties, 'tie')}, "
+                + counted(test.losses, "loss", "losses")
                 + (
                     f"; {_VERDICTS[test.verdict]} (Holm's p = {p_value(test.holm)})."
                     if self.omnibus[0]
@@ -172,7 +173,7 @@ class Comparison:
         order = self.ranks().sort_values(kind="stable").index
         columns = [with_best_bold([*map(number, self.ranks(m)[order])]) for m in _MEASURES]
         rows = [list(row) for row in zip(order, *columns, strict=True)]
-        note = f"By each measure, over {count(len(self.errors), 'data set')}; 1 is best."
+        note = f"By each measure, over {counted(len(self.errors), 'data set')}; 1 is best."
         note += f" {MISSING} was not measured everywhere." * any(MISSING in c for c in columns)
         header = ["method", *_MEASURES.values()]
         return Table(

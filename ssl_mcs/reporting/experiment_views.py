@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from ssl_mcs.errors import counted
 from ssl_mcs.experiment.storage.results import KEYS, SINCE_FORMAT_2, Experiment
 from ssl_mcs.experiment.tasks import NONE
 from ssl_mcs.reporting.curves import error_curves, learning_curves
-from ssl_mcs.reporting.notation import MISSING, count, interval, number, with_best_bold
+from ssl_mcs.reporting.notation import MISSING, interval, number, with_best_bold
 from ssl_mcs.reporting.plotting import Plot
 from ssl_mcs.reporting.replication.papers import MEASURES, load_paper
 from ssl_mcs.reporting.summaries import label, with_intervals
@@ -143,7 +144,7 @@ def _heading(experiment: Experiment) -> tuple[str, list[str]]:
     facts = [
         f"{summary[key].iloc[0]} {'labelled' if key == 'labelled' else 'data'}" for key in shared
     ]
-    facts.append(count(manifest["config"]["repeats"], "repeat"))
+    facts.append(counted(manifest["config"]["repeats"], "repeat"))
     if len(folds := summary["folds"].unique()) == 1 and folds[0] > 1:
         facts[-1] += f" of {folds[0]} folds"
     title = f"{experiment.title}: {', '.join(facts)}"

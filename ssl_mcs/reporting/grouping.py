@@ -11,9 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from ssl_mcs.errors import listing
+from ssl_mcs.errors import counted, listing
 from ssl_mcs.experiment.storage.results import KEYS, Experiment
-from ssl_mcs.reporting.notation import count
 from ssl_mcs.reporting.replication.papers import load_paper
 from ssl_mcs.reporting.summaries import label, with_intervals
 
@@ -81,7 +80,7 @@ def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
             "is_published": cell["method"] in published,
             "data": facts["sha256"],
             "splits": (
-                f"seed {manifest['seed']}, {count(cell['repeats'], 'repeat')}, {tested}"
+                f"seed {manifest['seed']}, {counted(cell['repeats'], 'repeat')}, {tested}"
                 + " that are fixed" * facts["fixed_test"]
             ),
             "protocol": (
@@ -128,7 +127,7 @@ def _mark_copies(cells: pd.DataFrame) -> list[str]:
     cells["is_copy"] = same.cumcount() > 0
     copies = cells.assign(original=original)[cells["is_copy"]]
     return [
-        f"{copy} repeats {count(len(own), 'cell')} of {first} exactly. Each counts once."
+        f"{copy} repeats {counted(len(own), 'cell')} of {first} exactly. Each counts once."
         for (copy, first), own in copies.groupby(["experiment", "original"], sort=False)
     ]
 

@@ -23,11 +23,6 @@ def interval(value: float, margin: float) -> str:
     return f"{number(value)} [{number(value - margin)}, {number(value + margin)}]"
 
 
-def count(amount: int, noun: str, plural: str = "") -> str:
-    """Write an amount with its noun."""
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
-
-
 def p_value(p: float) -> str:
     """Write a probability, which is never rounded to zero."""
     return f"{p:.4f}" if p >= 1e-4 else f"{p:.1e}"

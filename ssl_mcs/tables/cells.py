@@ -61,9 +61,12 @@ def _json_value(value: Any) -> Any:
 
 def tidy(cell: Any) -> str:
     """Return a cell's text with single spaces inside, none around, and composed accents."""
-    if isinstance(cell, float | np.floating) and cell.is_integer():
-        cell = int(cell)
-    text = spell(cell)
+    if isinstance(cell, str):
+        text = cell
+    elif isinstance(cell, float | np.floating) and cell.is_integer():
+        text = str(int(cell))
+    else:
+        text = spell(cell)
     if not text.isascii():
         text = text.encode(errors="replace").decode()  # JSON can hold half of an emoji
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)

@@ -3,18 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from ssl_mcs.errors import listing, shorten
+from ssl_mcs.errors import counted, listing, shorten
 from ssl_mcs.tables.added_columns import SOURCE, SUGGESTION
 from ssl_mcs.tables.classes import joined_labels
 from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.table import Table
 
 _Key = TypeVar("_Key")
-
-
-def counted(number: int, noun: str) -> str:
-    """Write a number with its noun."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def describe_table(table: Table) -> Iterator[str]:

@@ -26,7 +26,7 @@ _PLAIN = r"-?[0-9]+(\.[0-9]+)?"
 _MAYBE_GROUPED = r"-?[1-9][0-9]{0,2}\.[0-9]{3}"
 _PARTS = (
     r"^(?P<before>[^0-9]*?(?:\pL\.)?)"
-    r"(?P<digits>(?:[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?)(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?(?:\.?[eE][-+]?[0-9]+|\.$)?|(?i:inf(?:inity)?))"
     r"(?P<after>[^0-9]*(?:\pL[23])?)$"
 )
 _GROUPINGS = ("en_US", "en_IN")  # by thousands, and by lakhs and crores

@@ -1,6 +1,7 @@
 """Dates as people write them. dateutil reads them; here it is kept from guessing."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -138,6 +139,8 @@ def _parse(text: str, *, is_day_first: bool) -> float:
     """Return the days since 1970 of a text that gives a day, a month and a year."""
     if _NUMBERS_ALONE.fullmatch(text):  # a list, or a telephone number
         return np.nan
+    with suppress(ValueError):  # the commonest form needs no slow parser
+        return _days(datetime.fromisoformat(text))
     try:
         first, second = (
             _PARSER.parse(text, default, ignoretz=True, dayfirst=is_day_first)
@@ -148,4 +151,8 @@ def _parse(text: str, *, is_day_first: bool) -> float:
     # The parser also takes one digit for a year, as in the version 1.2.3.
     if first != second or f"{first.year % 100:02}" not in text:
         return np.nan
-    return (first - _EPOCH).total_seconds() / _SECONDS_PER_DAY
+    return _days(first)
+
+
+def _days(time: datetime) -> float:
+    return (time.replace(tzinfo=None) - _EPOCH).total_seconds() / _SECONDS_PER_DAY

@@ -31,9 +31,12 @@ def kind_of_type(cells: pd.Series) -> str | None:
         return "categorical"
     if cells.dtype.kind in _KINDS_BY_DTYPE:
         return _KINDS_BY_DTYPE[cells.dtype.kind]
-    if cells.dtype == object and types.infer_dtype(cells) in _NUMBER_OBJECTS:
+    if isinstance(cells.dtype, pd.StringDtype):
+        return None
+    objects = types.infer_dtype(cells)
+    if objects in _NUMBER_OBJECTS:
         return "numeric"
-    return "vector" if holds_lists(cells) else None
+    return "vector" if objects != "string" and holds_lists(cells) else None
 
 
 def kind_of_text(column: Column) -> str:

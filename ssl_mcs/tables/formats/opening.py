@@ -1,5 +1,8 @@
 """From a file to its contents, in the format that its name gives."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ssl_mcs import limits
@@ -26,11 +29,24 @@ def open_file(path: Path, options: TableOptions, known: str) -> Contents:
         raise InputError("no such file.")
     limits.enforce(path.stat().st_size, limits.TABLE_BYTES, "bytes in a table")
     try:
-        return _read(path, suffix, options, known)
+        with _collection_paused():
+            return _read(path, suffix, options, known)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has its own errors for a damaged file
         raise InputError(f"cannot be read as {path.suffix or 'text'}: {error}") from error
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Rows are lists without cycles. Searching a million for garbage takes longer than reading."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read(path: Path, suffix: str, options: TableOptions, known: str) -> Contents:

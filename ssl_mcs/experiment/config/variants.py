@@ -216,6 +216,8 @@ def _require_parameters(can: Capabilities, parameters: dict[str, Any]) -> None:
         needed.append("estimators")
     if can.views:
         needed.append("views")
+    if can.vectors:
+        needed.append("vectors")
     if lacking := [name for name in needed if name not in parameters]:
         raise InputError(
             f"its constructor lacks {listing(lacking)}. Every method has the parameters unlabeled "

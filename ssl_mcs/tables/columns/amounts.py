@@ -99,7 +99,7 @@ def read_amounts(distinct: Distinct, unit: str | None = None) -> Amounts:
     if not len(rest):
         return Amounts(by_mark, unit or "")
 
-    before, digits, after = strings.extract(texts.take(rest), _PARTS)
+    before, digits, after = strings.extract(strings.in_ascii_forms(texts.take(rest)), _PARTS)
     signs, units = _read_surroundings(before, digits, after)
     for mark in MARKS:
         by_mark[mark][rest] = signs * _read_digits(digits, mark)

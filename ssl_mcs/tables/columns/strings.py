@@ -48,6 +48,11 @@ def is_among(texts: Texts, words: Iterable[str]) -> Array:
     return np.asarray(compute.is_in(compute.utf8_lower(texts), as_texts(list(words))))
 
 
+def in_ascii_forms(texts: Texts) -> Texts:
+    """Return texts with full-width digits and marks as the plain ones."""
+    return compute.utf8_normalize(texts, "NFKC")
+
+
 def replace(texts: Texts, pattern: str, replacement: str) -> Texts:
     """Replace every match of the pattern."""
     return compute.replace_substring_regex(texts, pattern, replacement)

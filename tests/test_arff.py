@@ -55,6 +55,9 @@ def test_dialects_are_read_and_a_copy_keeps_what_follows_the_values(row):
         ('date "dd/MM/yyyy"', ["01/02/1970", "'02/01/1970'", "?"], "date", [31, 1, np.nan]),
         ("date 'yy-MM-dd HH'", ["'70-01-02 12'"] * 3, "date", [1.5] * 3),
         ("DATE % ISO", ["1970-01-03T06:00:00"] * 3, "date", [2.25] * 3),
+        ("date", ["1970-01-02", "1970-01-03T00:00:00.0", "?"], "date", [1, 2, np.nan]),
+        ("real", ["1.234", "NA", "2"], "numeric", [1.234, np.nan, 2]),
+        ("string", ["New York", "", "New York"], "categorical", [0, np.nan, 0]),
         ("real [0, 9]", ["1.234", "2.345", "<null>"], "numeric", [1.234, 2.345, np.nan]),
     ],
 )
@@ -68,7 +71,6 @@ def test_a_declared_type_is_believed(declaration, cells, kind, values):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (HEAD + "big,a", "'big' in row 5, but is declared as numeric"),
         (HEAD + "1,2,a", "row 5 has 3 values, but 2 are declared"),
         (HEAD.replace("numeric", "relational") + "1,a", "relational, which is not supported"),
         (HEAD.replace("@data", ""), "lacks @attribute lines or the @data line"),

@@ -58,6 +58,10 @@ def days(*time):
         ("version", [f"1.{n % 5}.{n % 9}" for n in range(400)], "categorical"),
         ("range", ["3-4", "5-9", "10-14"] * 9, "categorical"),
         ("region", ["1. North", "2. North"] * 9, "categorical"),
+        ("tenor", ["1D", "1W", "1M", "3M", "6M"] * 9, "categorical"),
+        ("place", ["1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 21))] * 3, "categorical"),
+        ("band", ["(0, 10]", "(10, inf]"] * 9, "categorical"),
+        ("postcode", [f"{'NSEW'[n % 4]}{n} {n % 7}{'AB'[n % 2]}X" for n in range(40)], "text"),
         ("month", ["May", "June", "July"] * 9, "categorical"),
         ("age", ["18", "19", "65+"] * 9, "categorical"),
         ("tags", ["[1, 2]", "[3]", "[]"] * 9, "categorical"),
@@ -113,6 +117,15 @@ def test_kinds(name, cells, kind):
         (["($1,200.50)", "$(3.00)", "$.50", "CHF 1'234.50"], [-1200.5, -3, 0.5, 1234.5]),
         (["－１２．５", "￥３", "4"], [-12.5, 3, 4]),
         (["1 234,5 zł", "2 Kč", "3 €"], [1234.5, 2, 3]),
+        (["988,50+", "642,50-", "792,-", "CHF 630.-"], [988.5, -642.5, 792, 630]),
+        (["Rs.987/-", "USD658", "dr 64.50", "893.50(Cr)"], [987, 658, -64.5, 893.5]),
+        (["968.50 D", "12.00 C"], [-968.5, 12]),
+        (["968,50 S", "12,00 H"], [-968.5, 12]),
+        (["495.50 CR", "982.50"], [495.5, -982.5]),
+        (["434", "1.5K", "63.1M", "2B"], [434, 1500, 63.1e6, 2e9]),
+        (["42:30", "1:15:00"], [42.5 / 60, 1.25]),
+        (["1:30", "2:55.5"], [90 / 3600, 175.5 / 3600]),
+        (["11 AM", "2 PM", "3pm"], [11, 14, 15]),
         (["5%", "−2.5 %", "'7"], [5, -2.5, 7]),
         (["1,5", "2.25", "3,75"], [1.5, 2.25, 3.75]),
         (["12h 5m", "30m", "2d 3h", "0"], [12 + 5 / 60, 0.5, 51, 0]),
@@ -154,6 +167,15 @@ def test_another_unit_is_named_and_never_read_as_the_first():
         ("2023年11月9日 14:34", "date", (2023, 11, 9, 14, 34)),
         ("14:30:15 3 May 2024", "date", (2024, 5, 3, 14, 30, 15)),
         ("2024-02-01 23:30:01.999999 UTC", "date", (2024, 2, 1, 23, 30, 1)),
+        ("26. Mär 2023", "date", (2023, 3, 26)),
+        ("3 de diciembre de 2023", "date", (2023, 12, 3)),
+        ("2000-02", "date", (2000, 2, 1)),
+        ("2023:01:02 03:04:05", "date", (2023, 1, 2, 3, 4, 5)),
+        ("02Jan2023:03:04:05", "date", (2023, 1, 2, 3, 4, 5)),
+        ("10/Oct/2000:13:55:36 -0700", "date", (2000, 10, 10, 13, 55, 36)),
+        ("2023年01月02日 03時04分", "date", (2023, 1, 2, 3, 4)),
+        ("2023-01-02 03:04:05 Europe/Berlin", "date", (2023, 1, 2, 3, 4, 5)),
+        ("Mon Jan 02 2023 03:04:05 GMT+0100 (Central Time)", "date", (2023, 1, 2, 3, 4, 5)),
         ("1066-10-14", "date", (1066, 10, 14)),
     ],
 )
@@ -237,6 +259,8 @@ def test_a_later_table_may_have_strays_but_not_another_kind():
     with pytest.raises(InputError, match="'soon' in row 1, but is otherwise numeric"):
         read_later(["soon"], first)
     assert read_later(["soon"], read(["1.5", "2.5", "3.5", "late"])).is_gap.all()
+    with pytest.raises(InputError, match="otherwise numeric"):
+        read_later(["soon"] * 30, read(["1.5", "2.5", "3.5", "late"]))
 
 
 @pytest.mark.parametrize("cells", [["1.5", "inf"], ["1.5", "-1e200"], pd.Series([1.5, np.inf])])

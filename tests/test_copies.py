@@ -12,6 +12,7 @@ from lxml import etree
 from openpyxl.worksheet.table import Table as ExcelTable
 
 import ssl_mcs
+from ssl_mcs.labelling.labeller import read_tables
 from tests.helpers import cli, parts, rewrite
 
 pytestmark = pytest.mark.usefixtures("executor")
@@ -47,6 +48,21 @@ def test_a_new_workbook_has_numbers_as_they_were_read():
     x, code, other, *_ = openpyxl.load_workbook("out.xlsx").active.iter_cols(min_row=2)
     assert [cell.value for cell in x] == [1335, 12.5, 1330, -2000.25]
     assert (code[0].value, other[0].value, other[2].value) == ("007", "1.335", 3)
+
+
+def test_amounts_that_stay_text_in_a_new_workbook_are_read_as_before():
+    Path("in.csv").write_text("x;y;kind\n9.308-;9,5;a\n5.555;2,5;a\n7.892 €;1,5;b\n3;1;b")
+    label("in.csv", "out.xlsx")
+    x = read_tables("out.xlsx", "kind", None).features[0]
+    assert x.values.tolist() == [-9308, 5555, 7892, 3]
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv", "jsonl", "xlsx"])
+def test_intervals_stay_categories(suffix):
+    ssl_mcs.label(table().assign(band=pd.cut(table()["x"], [0, 1, float("inf")])), "kind").write(
+        f"o.{suffix}"
+    )
+    assert read_tables(f"o.{suffix}", "kind", None).features[1].kind == "categorical"
 
 
 def test_a_new_csv_has_a_byte_order_mark_if_excel_needs_one():

@@ -90,6 +90,10 @@ VARIANTS = {
     "total.csv": CLEAN + "1202.75,Total,,,\n",
     "balance.csv": CLEAN + "\n7,Total debits,,,\n9,Closing balance,,,\n",
     "opening.csv": CLEAN.replace("class\n", "class\n7,Opening balance,,,\n"),
+    "counted.csv": CLEAN + "Total,,,,4\n",
+    "subtotal.csv": CLEAN.replace("1200.5", "Subtotal,,,,\n1200.5"),
+    "footnotes.csv": CLEAN + "\nSource: us\n" + "A footnote\n" * 8,
+    "end.csv": CLEAN + "END\n",
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "records.jsonl": pd.read_csv(io.StringIO(CLEAN)).to_json(orient="records", lines=True),
     "book.xlsx": saved("to_excel"),
@@ -126,7 +130,10 @@ def test_only_an_empty_label_is_blank(load, classes):
         ("x,class\nu,a\nx,class\nu,b", "row 3 repeats the header", None),
         ("x,y,class\n.1,u,a\n.2,b\n.3,v,b", "row 3 has 2 cells", None),
         (CLEAN + "9,Total,no,2024-12-31,\n", "row 7 is a row of totals", None),
-        (CLEAN + "\n9,,Saldo,,\n", "row 8 stands below an empty line", None),
+        (CLEAN + "\n9,,Saldo,,\n", "row 8 is at the foot", None),
+        (CLEAN + "9,,,Gesamt,\n", "row 7 is at the foot", None),
+        (column(["7.844"] * 9 + ["7,5"]), "either decimal mark", {"columns": {"x": "text"}}),
+        ('x,y,class\n7.844,"3,6",a\n7.758,"1,2",b', "either decimal", {"columns": {"y": "text"}}),
         ('x,class\n.1,"a, b"\n.2,"b,a"', "several labels", {"columns": {"class": "categorical"}}),
         (CLEAN + "1,2,3,4,5,6\n", "row 7 has 6 cells", None),
         (CLEAN.replace("Genève", '"Genève', 1), "row 3 has a stray or unclosed quote", None),
@@ -376,6 +383,18 @@ def test_a_source_that_declares_its_columns_has_no_titles_or_notes(read):
     assert read_table(frame, Source()).n_rows == 6
     assert read(frame.to_parquet(), "t.parquet")[0].n_rows == 6
     assert read(frame.to_json(orient="records", lines=True), "t.jsonl")[0].n_rows == 6
+
+
+@pytest.mark.parametrize(
+    "last", ["Average food overall,,", "Slow but good and we will surely come again,,", ",,c"]
+)
+def test_a_last_row_with_a_gap_is_data(read, last):
+    rows = f"text,stars,class\nGood food and fast too,5,a\nCold soup,1,b\n{last}\n"
+    assert read(rows)[0].n_rows == 3
+
+
+def test_a_first_row_with_a_rare_label_and_rare_categories_is_data(read):
+    assert read("town,size,class\nParis,XL,c\n" + "Bonn,S,a\nRome,M,b\n" * 6)[0].n_rows == 13
 
 
 def test_a_first_row_with_a_stray_is_data(read):

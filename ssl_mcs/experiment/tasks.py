@@ -83,7 +83,8 @@ def run_task(task: Task, dataset: Dataset) -> Result:
     truth, is_given = dataset.codes[train], np.isin(train, labelled)
     seed = derive_seed(task.seed, task.repeat, f"method {task.fold}" if task.fold else "method")
     model = make_method(task.spec, dataset, origins, seed)
-    if model.capabilities.vectors and model.vectors is None:
+    # Where the encoder knows of none, the columns of a file may still be an embedding's.
+    if vectors and model.capabilities.vectors and model.vectors is None:
         model.set_params(vectors=vectors)
     scores: dict[str, dict[str, list[float]]] = {r: {m: [] for m in MEASURES} for r in task.rules}
     result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}

@@ -50,7 +50,10 @@ def spell(cell: Any) -> str:
 
 def to_json(value: Any) -> str:
     """Return a value as JSON. Dates and whatever else JSON has no type for become text."""
-    return json.dumps(value, ensure_ascii=False, default=_json_value)
+    text = json.dumps(value, ensure_ascii=False, default=_json_value)
+    if "NaN" in text or "Infinity" in text:  # JSON has neither, so they become null
+        return json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
+    return text
 
 
 def _json_value(value: Any) -> Any:

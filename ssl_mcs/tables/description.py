@@ -47,6 +47,8 @@ def describe_columns(features: Sequence[Feature]) -> Iterator[str]:
             headings[feature.name] = f"Used as {feature.kind}"
     for heading, names in _by_reason(headings).items():
         yield f"{heading}: {listing(names)}"
+    if with_commas := [feature.name for feature in features if feature.notation.decimal == ","]:
+        yield f"Read with a decimal comma: {listing(with_commas)}"
     if any(feature.kind == "identifier" for feature in features):
         yield "To use such a column after all, give its kind: --column NAME=numeric, or =text."
 

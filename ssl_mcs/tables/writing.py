@@ -1,6 +1,7 @@
 """A table written out again, with some cells filled and some columns added."""
 
 import gzip
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
@@ -22,6 +23,8 @@ from ssl_mcs.tables.table import Table
 
 NewCells = Mapping[str, Mapping[int, Any]]
 """New cells by column and by row of data. A name that the table lacks adds a column."""
+
+_THOUSANDS_POINT = re.compile(r"(?<=[0-9])\.(?=[0-9]{3}[^0-9.,]*$)")
 
 
 class EditedTable:
@@ -132,7 +135,9 @@ def _number_as_read(text: str, mark: str) -> int | float | str:
     """Return a text's number. Left as text among numbers, 1.335 would not show its decimal mark."""
     if "," not in text and mark == ".":
         return _number_as_spelt(text, allows_point=True)
-    return _number_or_text(text, mark)
+    number = _number_or_text(text, mark)
+    # The cells that showed the mark are numbers now, so 1.335 € must do without them.
+    return _THOUSANDS_POINT.sub("", text) if isinstance(number, str) and mark == "," else number
 
 
 def _number_as_spelt(text: str, *, allows_point: bool) -> int | float | str:

@@ -1,12 +1,11 @@
 """Numbers as people write them: with either decimal mark, a sign, a currency or a unit.
 
 A text is cut into its digits and what stands around them. Babel says with which decimal mark the
-digits are well grouped, and price-parser which words are currencies. A column has few distinct
+digits are well grouped, and price-parser which affixes are currencies. A column has few distinct
 shapes of either, so the libraries are asked only about those.
 """
 
 import re
-from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,9 +14,10 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.tables.columns import strings
+from ssl_mcs.tables.columns.affixes import read_affixes
 from ssl_mcs.tables.columns.column import Distinct
-from ssl_mcs.tables.columns.slips import are_slips
 from ssl_mcs.tables.columns.strings import Texts
+from ssl_mcs.tables.columns.units import factors, shared_unit
 
 MARKS = (".", ",")
 
@@ -31,10 +31,8 @@ _PARTS = (
 )
 _GROUPINGS = ("en_US", "en_IN")  # by thousands, and by lakhs and crores
 _OTHER_GROUP_MARKS = " '’"
-_SIGNS = "+-−–"
-_DEBIT_OR_CREDIT = re.compile(r" ?\b(?:(DR|Dr|DB)|CR|Cr)\.?$")
-_UNIT = re.compile(r"(?:°|[^\W\d_])(?:[^\W\d_]|[°/]){0,11}(?: [^\W\d_]+)?[23.]?")
-_PLURAL = re.compile(r"(?<=\w{3})s$")
+# A leading zero tells 0,125 from 1,125. In the shape of a number, all other digits are alike.
+_INNER_DIGIT = r"[1-9]|\B0"
 
 
 class Amounts(NamedTuple):
@@ -60,24 +58,10 @@ class Amounts(NamedTuple):
         is_needed: Array = self.is_number & np.isnan(self.by_mark[other_mark(mark)])
         return is_needed
 
-    @property
-    def evident_marks(self) -> set[str]:
-        """The marks that some text needs."""
-        return {mark for mark in MARKS if self.needs(mark).any()}
-
     def values(self, mark: str) -> Floats:
         """Return the numbers. A text that this mark cannot read is read with the other."""
         preferred = self.by_mark[mark]
         return np.where(np.isnan(preferred), self.by_mark[other_mark(mark)], preferred)
-
-
-class _Affixes(NamedTuple):
-    """What the text around some digits says. The sign is NaN if they make no amount."""
-
-    sign: float
-    unit: str = ""
-    needs_mark: bool = False
-    """True if the text could as well begin a code, as in RM101. Only RM101.50 is an amount."""
 
 
 def other_mark(mark: str) -> str:
@@ -90,30 +74,30 @@ def read_amounts(distinct: Distinct, unit: str | None = None) -> Amounts:
     texts = distinct.texts
     is_typed = ~np.isnan(distinct.numbers)
     # Most numbers need none of the slow steps.
-    is_plain = strings.matches(texts, _PLAIN) & ~strings.matches(texts, _MAYBE_GROUPED) & ~is_typed
+    is_plain = strings.matches(texts, _PLAIN) & ~is_typed
     with_point = distinct.numbers.copy()
     with_point[is_plain] = strings.to_floats(texts.filter(is_plain))
-    has_point = is_plain & strings.contains(texts, r"\.")
-    by_mark = {".": with_point, ",": np.where(has_point, np.nan, with_point)}
-    rest = np.flatnonzero(~is_plain & ~is_typed)
-    if not len(rest):
-        return Amounts(by_mark, unit or "")
+    with_comma = np.where(is_plain & strings.contains(texts, r"\."), np.nan, with_point)
+    may_be_grouped = is_plain & strings.matches(texts, _MAYBE_GROUPED)
+    with_comma[may_be_grouped] = (with_point[may_be_grouped] * 1000).round()
+    by_mark = {".": with_point, ",": with_comma}
+    rest = np.flatnonzero(~is_plain & ~is_typed & distinct.is_filled)
+    if not len(rest) and not unit:
+        return Amounts(by_mark, "")
 
-    before, digits, after = strings.extract(strings.in_ascii_forms(texts.take(rest)), _PARTS)
-    signs, units = _read_surroundings(before, digits, after)
-    for mark in MARKS:
-        by_mark[mark][rest] = signs * _read_digits(digits, mark)
-    amounts = Amounts(by_mark, "")
-    all_units = np.full(len(texts), "", object)
-    all_units[rest] = units
+    units = np.full(len(texts), "", object)
+    if len(rest):
+        before, digits, after = strings.extract(strings.in_ascii_forms(texts.take(rest)), _PARTS)
+        signs, units[rest] = _read_surroundings(before, digits, after)
+        for mark in MARKS:
+            by_mark[mark][rest] = signs * _read_digits(digits, mark)
     if unit is None:
         # Zero is the same in any unit, and is often written without one.
-        is_measure = amounts.is_number & (amounts.values(".") != 0)
-        unit = _shared_unit(all_units[is_measure], distinct.counts[is_measure])
-    has_other_unit = (all_units != "") & (all_units != unit)
-    for values in by_mark.values():
-        values[has_other_unit] = np.nan
-    return Amounts(by_mark, unit)
+        numbers = Amounts(by_mark, "").values(".")
+        is_measure = ~np.isnan(numbers) & (numbers != 0)
+        unit = shared_unit(units[is_measure], distinct.counts[is_measure])
+    scales = factors(units, unit)
+    return Amounts({mark: values * scales for mark, values in by_mark.items()}, unit)
 
 
 def read_bare_number(text: str, mark: str) -> float:
@@ -124,20 +108,8 @@ def read_bare_number(text: str, mark: str) -> float:
     return float(text.replace(other_mark(mark), "").replace(mark, "."))
 
 
-def _shared_unit(units: Array, counts: Array) -> str:
-    """Return the unit that all but slips have, or "" if there is none."""
-    if not any(units):
-        return ""
-    tally: Counter[str] = Counter()
-    for unit, count in zip(units, counts.tolist(), strict=True):
-        tally[unit] += count
-    [(unit, n_with)] = tally.most_common(1)
-    return unit if are_slips(tally.total() - n_with, tally.total()) else ""
-
-
 def _read_digits(digits: Texts, mark: str) -> Floats:
-    # A leading zero tells 0,125 from 1,125. All other digits are alike.
-    shapes = strings.replace(digits, r"[1-9]|\B0", "1")
+    shapes = strings.replace(digits, _INNER_DIGIT, "1")
     is_valid = strings.for_each(lambda shape: _is_well_grouped(shape, mark), shapes, bool)
     ungrouped = strings.replace(
         digits.filter(is_valid), f"[{other_mark(mark)}{_OTHER_GROUP_MARKS}]", ""
@@ -152,7 +124,7 @@ def _is_well_grouped(digits: str, mark: str) -> bool:
     in_english = digits.translate(str.maketrans(dict.fromkeys(group_marks, ",") | {mark: "."}))
     if "," not in in_english:
         return bool(digits) and in_english.count(".") <= 1
-    return _is_english_number(re.sub(r"[1-9]|\B0", "1", in_english))
+    return _is_english_number(re.sub(_INNER_DIGIT, "1", in_english))
 
 
 @lru_cache(maxsize=1024)
@@ -173,46 +145,9 @@ def _read_surroundings(before: Texts, digits: Texts, after: Texts) -> tuple[Floa
     pairs, which = np.unique(which_prefix * len(suffixes) + which_suffix, return_inverse=True)
     paired_prefixes = prefixes.take(pairs // len(suffixes)).to_pylist()
     paired_suffixes = suffixes.take(pairs % len(suffixes)).to_pylist()
-    affixes = list(map(_read_affixes, paired_prefixes, paired_suffixes))
+    affixes = list(map(read_affixes, paired_prefixes, paired_suffixes))
     signs = np.array([affix.sign for affix in affixes], float)[which]
     units = np.array([affix.unit for affix in affixes], object)[which]
     needs_mark = np.array([affix.needs_mark for affix in affixes])[which]
     signs[needs_mark & ~strings.contains(digits, "[.,]")] = np.nan
     return signs, units
-
-
-def _read_affixes(before: str, after: str) -> _Affixes:
-    before = before.removeprefix("'")  # a spreadsheet's mark for a number that is kept as text
-    is_negative = False
-    if side := _DEBIT_OR_CREDIT.search(after):
-        is_negative = bool(side[1])
-        after = after[: side.start()]
-    if "(" in before and ")" in after:  # an accountant's minus
-        is_negative = True
-        before = before.replace("(", "", 1)
-        after = after.replace(")", "", 1)
-    signs = [character for character in before + after if character in _SIGNS]
-    # 65+ is an open range, and no amount.
-    if len(signs) > 1 or "+" in after:
-        return _Affixes(np.nan)
-    sign = -1 if is_negative or signs not in ([], ["+"]) else 1
-    prefix = before.strip(_SIGNS + " ")
-    suffix = after.strip(_SIGNS + " ")
-    if not _is_currency(prefix):
-        return _Affixes(np.nan)
-    needs_mark = before.rstrip(_SIGNS)[-1:].isalpha()
-    if _is_currency(suffix):
-        return _Affixes(sign, "", needs_mark)
-    if _UNIT.fullmatch(suffix):
-        return _Affixes(sign, _PLURAL.sub("", suffix), needs_mark)
-    return _Affixes(np.nan)
-
-
-def _is_currency(word: str) -> bool:
-    """Tell a currency's sign or code, or both. Percent, or nothing, changes no value either."""
-    if word in ("", "%"):
-        return True
-    from price_parser import Price  # few tables need it, and it is slow to import
-
-    currency = Price.fromstring(word).currency
-    return bool(currency) and not word.replace(currency or "", "", 1).strip(" .$")

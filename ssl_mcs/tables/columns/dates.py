@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,18 @@ _CANDIDATE = r"^.{0,30}[0-9].{0,60}$"
 _AROUND_CLOCK = rf"^(?P<before>(?:.*?[^0-9])??)(?P<clock>{CLOCK})(?P<after>.*)$"
 _YEAR_LAST = re.compile(r"(?<![0-9:./-])(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(?:\d{4}|\d\d)(?![0-9])")
 _NUMBERS_ALONE = re.compile(r"[0-9]+([ ,]+[0-9]+)+")
-_CJK_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+# Forms that the parser does not know, and what it knows them as.
+_REWRITES = {
+    r"([0-9]{4}) ?[年년] ?([0-9]+) ?[月월] ?([0-9]+) ?[日일]": r"\1-\2-\3 ",
+    r"([0-9]+)[時时]([0-9]+)分": r"\1:\2",
+    r"^([0-9]{4}):([0-9]{2}):([0-9]{2}) ": r"\1-\2-\3 ",  # a camera's
+    r"([a-zA-Z]/?[0-9]{4}):": r"\1 ",  # SAS's, and a web server's
+    r"^[0-9]{4}-[01][0-9]$": r"\0-01",  # a month
+    r"(:[0-9]{2}\S*)( [A-Z][a-z]+/\S+|( \S+)? \(.*\))$": r"\1",  # a zone's name
+}
+_NAMED_MONTH = re.compile(r"(\d\d?)\.? (?:de )?([^\W\d]+)\.? (?:de )?(?=\d{4})")
+# Languages whose months begin much as the English do, so that some alone would be read.
+_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb")
 
 
 class _Posix(parser.parserinfo):
@@ -38,7 +50,8 @@ class _Posix(parser.parserinfo):
         return year + (1900 if year >= 69 else 2000)
 
 
-_PARSER = parser.parser(_Posix())
+_ENGLISH = _Posix()
+_PARSER = parser.parser(_ENGLISH)
 
 
 class _Day(NamedTuple):
@@ -76,6 +89,8 @@ def read_dates(texts: Texts) -> Dates:
         return Dates(by_order, has_points=False)
     # Days and times of day each recur, so apart they are far fewer to parse.
     candidates = texts.filter(is_candidate)
+    for pattern, known_form in _REWRITES.items():
+        candidates = strings.replace(candidates, pattern, known_form)
     _, clocks, _ = strings.extract(candidates, _AROUND_CLOCK)
     seconds = seconds_of_day(clocks)
     midnights, which = strings.factorize(strings.replace(candidates, _AROUND_CLOCK, r"\100:00\3"))
@@ -123,7 +138,7 @@ def days_of(times: pd.Series) -> Floats:
 
 
 def _read_day(text: str) -> _Day:
-    text = _CJK_DATE.sub(r"\1-\2-\3 ", text)
+    text = _NAMED_MONTH.sub(_in_english, text)
     numbered = _YEAR_LAST.search(text)
     if not numbered:
         days = _parse(text, is_day_first=False)
@@ -133,6 +148,27 @@ def _read_day(text: str) -> _Day:
     dmy = _parse(text, is_day_first=True) if int(second) <= _MONTHS else np.nan
     mdy = _parse(text, is_day_first=False) if int(first) <= _MONTHS else np.nan
     return _Day(dmy, mdy, has_points=mark == ".")
+
+
+def _in_english(day_and_month: re.Match[str]) -> str:
+    day, word = day_and_month.groups()
+    number = _ENGLISH.month(word) or _month_numbers().get(word.casefold())
+    return f"{day} {_Posix.MONTHS[number - 1][0]} " if number else day_and_month[0]
+
+
+@cache
+def _month_numbers() -> dict[str, int]:
+    from babel.dates import get_month_names  # few tables need it, and it is slow to import
+
+    numbers: dict[str, int] = {}
+    for language in _LANGUAGES:
+        for names in (
+            get_month_names("wide", locale=language),
+            get_month_names("abbreviated", locale=language),
+            get_month_names("abbreviated", "stand-alone", language),
+        ):
+            numbers |= {name.casefold().removesuffix("."): n for n, name in names.items()}
+    return numbers
 
 
 def _parse(text: str, *, is_day_first: bool) -> float:

@@ -1,6 +1,5 @@
 """Durations and times of day, as hours."""
 
-import re
 import warnings
 
 import numpy as np
@@ -19,15 +18,29 @@ _SECONDS_PER_HOUR = 3600
 _BY_PROGRAMS = r"-?P(?:[0-9]+D)?T?(?:[0-9.]+[HMS])*|-?[0-9]+ days?,? \+?[0-9]+:[0-9]+:[0-9.]+"
 # A duration starts with a digit and is short. Long runs of digits would slow the parser's patterns.
 _BY_PEOPLE = r"[-+]?[0-9][0-9a-zA-Z:.,/ ]{0,60}"
-_HOURS_AND_MINUTES = re.compile(r"[-+]?[0-9]+:[0-5][0-9]")
+# A capital M on its own is for months or millions.
+_NO_MINUTES = r"[-+]?[0-9.]+ ?M"
 
 
-def read_durations(texts: Texts) -> Floats:
+def starts_with_minutes(texts: Texts) -> bool:
+    """Tell whether a column's 42:43 is minutes and seconds, as beside 2:55.5 or 1:10:26 it is."""
+    if strings.matches(texts, r"[0-9]+:[0-9]{2}\.[0-9]+").any():
+        return True
+    has_hours = strings.matches(texts, r"[0-9]+:[0-9]{2}:[0-9.]+").any()
+    is_no_time_of_day = strings.matches(texts, r"(2[4-9]|[3-5][0-9]):[0-9]{2}")
+    return bool(has_hours and is_no_time_of_day.any())
+
+
+def read_durations(texts: Texts, *, minutes_first: bool = False) -> Floats:
     """Return the hours of each text, such as 12h 5m, 14:30 or 2:30 PM, or NaN."""
+    texts = strings.replace(texts, "(?i)^([0-9]{1,2})( ?[ap]m)$", r"\1:00\2")
+    if not minutes_first:  # as a spreadsheet has it; the parser reads minutes and seconds
+        texts = strings.replace(texts, "^[-+]?[0-9]+:[0-5][0-9]$", r"\0:00")
     seconds = np.full(len(texts), np.nan)
     is_time_of_day = strings.matches(texts, CLOCK) & strings.contains(texts, "(?i)m")
     is_by_programs = strings.matches(texts, _BY_PROGRAMS) & strings.contains(texts, "[0-9]")
     is_by_people = strings.matches(texts, _BY_PEOPLE) & ~is_time_of_day & ~is_by_programs
+    is_by_people &= ~strings.matches(texts, _NO_MINUTES)
     if is_time_of_day.any():
         seconds[is_time_of_day] = seconds_of_day(texts.filter(is_time_of_day))
     if is_by_programs.any():
@@ -56,8 +69,6 @@ def seconds_of_day(clocks: Texts) -> Floats:
 def _seconds(text: str) -> float | None:
     if text == "0":
         return 0
-    if _HOURS_AND_MINUTES.fullmatch(text):
-        text += ":00"  # as a spreadsheet does; the parser would read minutes and seconds
     try:
         return timeparse(text)
     except (ValueError, OverflowError):

@@ -19,6 +19,7 @@ class Notation(NamedTuple):
     decimal: str = ""
     unit: str | None = None
     is_duration: bool = False
+    minutes_first: bool = False
     date_order: str = ""
     is_given: bool = False
     """True if the user gave the kind."""

@@ -24,7 +24,9 @@ _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])|[^\x00-\u024f\W\d]+")
 
 def are_scattered(n_distinct: int, n_cells: int) -> bool:
     """Tell whether most cells have a value of their own. Two values are always categories."""
-    return n_distinct == n_cells > 2 or n_distinct > max(FEW, n_cells / 2)
+    if n_distinct == n_cells:
+        return n_distinct > 2
+    return n_distinct > max(FEW, n_cells / 2)
 
 
 def numbers_identify(name: str, values: Floats) -> bool:
@@ -51,6 +53,8 @@ def words_identify(name: str, sample: Distinct) -> bool:
     if not most(strings.contains(texts, "[0-9]")) or _are_quantities(sample):
         return False
     # Codes differ in their digits alone, and hashes hold no words.
+    if most(strings.contains(texts, " ")):
+        return len(strings.replace(texts, r"\PL", "").unique()) == 1
     wordings = [tuple(_WORD.findall(text)) for text in texts.to_pylist()]
     return len(set(wordings)) == 1 or most([not words for words in wordings])
 
@@ -76,7 +80,7 @@ def _count_rows(distinct: Floats, counts: Array) -> bool:
 
 def _are_quantities(sample: Distinct) -> bool:
     """Tell what holds numbers in a form that is not read, such as 120/80 or 1.5 kg beside 300 g."""
-    if most(strings.contains(sample.texts, "[0-9][.,][0-9]")):
+    if most(strings.contains(sample.texts, "[0-9][.,:][0-9]")):
         return True
     lengths = {len(text) for text in sample.texts.to_pylist()}
     return len(lengths) > 1 and bool(strings.contains(sample.texts, "^[0-9]").all())

@@ -16,10 +16,11 @@ from ssl_mcs.tables.columns.vectors import holds_lists, look_like_vectors
 
 BOOLEANS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0, "t": 1, "f": 0}
 
+WORDS_IN_A_PHRASE = 4
+"""With so many words, a value is no longer the name of a category."""
+
 # Enough values to tell a share to a few percent, and few enough for the slowest parser.
 _SAMPLE = 200
-# A value of four words is a phrase, and no longer the name of a category.
-_SPACES_IN_A_PHRASE = 3
 _KINDS_BY_DTYPE = {"b": "boolean", "i": "numeric", "u": "numeric", "f": "numeric"}
 _KINDS_BY_DTYPE |= {"m": "duration", "M": "date"}
 _NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -47,8 +48,7 @@ def kind_of_text(column: Column) -> str:
     is_amount = read_amounts(sample).is_number
     if len(is_amount) and is_amount.all():
         return "numeric"
-    is_duration = ~np.isnan(read_durations(sample.texts))
-    if is_duration.sum() > is_amount.sum() and _is_the_rule(sample, is_duration):
+    if _is_the_rule(sample, _durations_if_more(sample, is_amount)):
         return "duration"
     if _is_the_rule(sample, is_amount):
         return "numeric"
@@ -70,15 +70,23 @@ def kind_of_words(column: Column, sample: Distinct | None = None) -> str:
         return "identifier" if words_identify(column.name, sample) else "text"
     if len(counts) <= FEW:
         return "categorical"
-    n_spaces = [text.count(" ") for text in sample.texts.to_pylist()]
-    return "text" if np.mean(n_spaces) >= _SPACES_IN_A_PHRASE else "categorical"
+    n_words = [len(text.split()) for text in sample.texts.to_pylist()]
+    return "text" if np.mean(n_words) >= WORDS_IN_A_PHRASE else "categorical"
 
 
 def are_durations(column: Column) -> bool:
     """Tell whether a column that is to be numeric holds more durations than amounts."""
     sample = column.distinct.sample(_SAMPLE)
-    n_durations = np.count_nonzero(~np.isnan(read_durations(sample.texts)))
-    return bool(n_durations > read_amounts(sample).is_number.sum())
+    return bool(_durations_if_more(sample, read_amounts(sample).is_number).any())
+
+
+def _durations_if_more(sample: Distinct, is_amount: Array) -> Array:
+    """Tell the durations, if they outnumber the amounts. A lone m may be metres or millions."""
+    is_duration: Array = ~np.isnan(read_durations(sample.texts))
+    is_sure = is_duration & ~strings.matches(sample.texts, "[0-9.]+( ?m)?")
+    if is_sure.any() and is_duration.sum() > is_amount.sum():
+        return is_duration
+    return np.zeros_like(is_duration)
 
 
 def _is_the_rule(sample: Distinct, fits: Array) -> bool:

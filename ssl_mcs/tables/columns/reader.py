@@ -9,12 +9,13 @@ import pandas as pd
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.columns import strings
-from ssl_mcs.tables.columns.amounts import Amounts, other_mark, read_amounts
+from ssl_mcs.tables.columns.amounts import other_mark, read_amounts
 from ssl_mcs.tables.columns.column import Column
 from ssl_mcs.tables.columns.dates import choose_order, days_in_order, days_of, read_dates
-from ssl_mcs.tables.columns.durations import hours_of, read_durations
+from ssl_mcs.tables.columns.decimal_marks import choose_mark, evident_marks
+from ssl_mcs.tables.columns.durations import hours_of, read_durations, starts_with_minutes
 from ssl_mcs.tables.columns.feature import WORDS, Feature, Notation, Strays
-from ssl_mcs.tables.columns.identifiers import numbers_identify
+from ssl_mcs.tables.columns.identifiers import FEW, numbers_identify
 from ssl_mcs.tables.columns.kinds import (
     BOOLEANS,
     are_durations,
@@ -41,9 +42,11 @@ class ColumnReader:
         self._columns = columns
         self._decimal = decimal
         self._delimiter = delimiter
+        self._given: Mapping[str, str] = {}
 
     def read(self, given: Mapping[str, str]) -> list[Feature]:
         """Read each column as its `given` kind, or else as the one that it shows."""
+        self._given = given
         features = []
         for column in self._columns:
             if column.name in given:
@@ -58,7 +61,8 @@ class ColumnReader:
         Where these columns do not show their decimal mark or their order of day and month, the
         earlier ones hold.
         """
-        pairs = zip(self._columns, earlier, strict=True)
+        pairs = list(zip(self._columns, earlier, strict=True))
+        self._given = {column.name: feature.kind for column, feature in pairs}
         return [self._read_like(column, feature) for column, feature in pairs]
 
     def _read_as_given(self, column: Column, kind: str) -> Feature:
@@ -93,8 +97,8 @@ class ColumnReader:
     def _read_like(self, column: Column, earlier: Feature) -> Feature:
         width = earlier.numbers.shape[1] if earlier.kind == "vector" else None
         feature = self._read(column, earlier.kind, earlier.notation, width)
-        expects_strays = earlier.notation.is_given or earlier.strays
-        if feature.strays and not expects_strays:
+        n_expected = FEW if earlier.strays else 0
+        if feature.strays and feature.strays.n_cells > n_expected and not earlier.notation.is_given:
             _refuse_another_kind(column, feature)
         return feature._replace(name=earlier.name)
 
@@ -117,7 +121,9 @@ class ColumnReader:
         elif kind == "date":
             values, notation = _parse_dates(column, notation)
         elif notation.is_duration:
-            values = read_durations(column.distinct.texts)
+            minutes_first = notation.minutes_first or starts_with_minutes(column.distinct.texts)
+            notation = notation._replace(minutes_first=minutes_first)
+            values = read_durations(column.distinct.texts, minutes_first=minutes_first)
         else:
             values, notation = self._parse_amounts(column, notation)
         strays = _find_strays(column, np.isnan(values))
@@ -126,7 +132,9 @@ class ColumnReader:
     def _parse_amounts(self, column: Column, notation: Notation) -> tuple[Floats, Notation]:
         amounts = read_amounts(column.distinct, notation.unit)
         if not self._decimal:
-            mark = self._choose_mark(column, amounts, notation.decimal)
+            mark = choose_mark(
+                column, amounts, self._delimiter, notation.decimal, lambda: self._evident_marks
+            )
         elif (contradicts := amounts.needs(other_mark(self._decimal))).any():
             raise InputError(
                 f"{column.cite(contradicts)}, which is no number with the decimal mark "
@@ -136,36 +144,16 @@ class ColumnReader:
             mark = self._decimal
         return amounts.values(mark or "."), notation._replace(decimal=mark, unit=amounts.unit)
 
-    def _choose_mark(self, column: Column, amounts: Amounts, earlier_mark: str) -> str:
-        """Return the mark that the column shows, or else the table; "" if it makes no odds."""
-        own_marks = amounts.evident_marks
-        if len(own_marks) == 1:
-            return own_marks.pop()
-        is_ambiguous = amounts.is_ambiguous
-        if not is_ambiguous.any():
-            return ""
-        if len(self._evident_marks) == 1:
-            return next(iter(self._evident_marks))
-        if earlier_mark and not own_marks:
-            return earlier_mark
-        # 1.234 is a fraction wherever commas are not used for those, as they are among semicolons.
-        has_commas = strings.contains(column.distinct.texts.filter(is_ambiguous), ",").any()
-        if self._delimiter != ";" and not has_commas and not own_marks:
-            return "."
-        raise InputError(
-            f"{column.cite(is_ambiguous)}, which can be read with either decimal mark. "
-            "Say which with the decimal option: '.' or ','."
-        )
-
     @cached_property
     def _evident_marks(self) -> set[str]:
         """The marks that the table's columns of written numbers need."""
         marks: set[str] = set()
         for column in self._columns:
-            if kind_of_type(column.cells) is None and not column.is_words:
+            is_words = column.is_words or self._given.get(column.name) in WORDS
+            if kind_of_type(column.cells) is None and not is_words:
                 amounts = read_amounts(column.distinct)
                 if most(amounts.is_number[column.distinct.is_filled]):
-                    marks |= amounts.evident_marks
+                    marks |= evident_marks(column, amounts, self._delimiter)
         return marks
 
 

@@ -17,4 +17,6 @@ def most(is_so: Array | Sequence[bool]) -> bool:
 
 def are_slips(n_odd: int, n_cells: int) -> bool:
     """Tell whether so many odd cells are only slips. A single one among others always is."""
-    return n_odd * _CELLS_FOR_EACH_SLIP < n_cells or n_odd == 1 < n_cells - 1
+    if n_odd == 1:
+        return n_cells - n_odd > 1
+    return n_odd * _CELLS_FOR_EACH_SLIP < n_cells

@@ -19,7 +19,9 @@ _ENTRY = (
 )
 # JSON, Python and PostgreSQL put commas between the entries, and NumPy prints only spaces.
 _BETWEEN = r"[][(){}, ]+"
-_VECTOR = rf"[[({{]+ ?{_ENTRY}(?:{_BETWEEN}{_ENTRY})* ?[])}}]+"
+_ENTRIES = rf"[][ ]*{_ENTRY}(?:{_BETWEEN}{_ENTRY})*[][ ]*"
+# Brackets that differ, as in (0, 10], are an interval's.
+_VECTOR = rf"\[{_ENTRIES}\]|\({_ENTRIES}\)|\{{{_ENTRIES}\}}"
 _ABRIDGED = rf"\[ ?(?:{_ENTRY}{_BETWEEN})+\.\.\.(?:{_BETWEEN}{_ENTRY})+ ?\]"
 
 

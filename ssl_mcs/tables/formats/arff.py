@@ -3,14 +3,14 @@
 import io
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.errors import InputError, shorten
+from ssl_mcs.errors import InputError
 from ssl_mcs.tables.columns.column import as_cells
 from ssl_mcs.tables.formats.arff_syntax import (
     QUOTED,
@@ -62,7 +62,7 @@ class Arff(Frame):
         enforce_size(len(lines), len(self._attributes))
         rows = [self._read_row(line) for line in lines]
         columns = [
-            _read_column(attribute, [row[place] for row in rows], lines)
+            _read_column(attribute, [row[place] for row in rows])
             for place, attribute in enumerate(self._attributes)
         ]
         frame = pd.DataFrame(dict(enumerate(columns)))
@@ -101,10 +101,7 @@ class Arff(Frame):
         if not self._attributes:
             raise InputError("declares a relation, but lacks @attribute lines or the @data line.")
         is_keels = self._suffix == ".dat" or any(map(_KEELS_OWN.match, records))
-        # KEEL's values may hold spaces. So may those of a file that was not written by Weka.
-        self._splitters = [as_weka_parts, between_commas]
         if is_keels:
-            self._splitters.reverse()
             self.blank_label = "unlabeled"
         for output in filter(None, map(_OUTPUT.match, records)):
             self.target = read_value(output[1])
@@ -118,11 +115,15 @@ class Arff(Frame):
     def _spans(self, line: int) -> list[Span]:
         """Return where each value of a row is."""
         record = self._records[line].rstrip("\r\n")
-        for split in self._splitters:
+        # A value may hold spaces or be empty, unless Weka wrote the file.
+        splitters = [between_commas, as_weka_parts]
+        if "%" in record or "{" in record:
+            splitters.reverse()
+        for split in splitters:
             if len(spans := split(record)) == len(self._attributes):
                 return spans
         raise InputError(
-            f"row {line + 1} has {len(self._splitters[0](record))} values, but "
+            f"row {line + 1} has {len(as_weka_parts(record))} values, but "
             f"{len(self._attributes)} are declared."
         )
 
@@ -154,7 +155,7 @@ class Arff(Frame):
             return record
         known = {
             read_value(listed[1][start:stop])
-            for split in self._splitters
+            for split in (between_commas, as_weka_parts)
             for start, stop in split(listed[1])
         }
         new = [value for value in _distinct_values(edit) if read_value(value) not in known]
@@ -166,21 +167,16 @@ def is_arff(text: str) -> bool:
     return bool(re.match(r"(?:\s|%[^\r\n]*+)*+@relation\b", text, re.IGNORECASE))
 
 
-def _read_column(attribute: _Attribute, values: list[str | None], lines: list[int]) -> pd.Series:
-    """Return a column in its declared type."""
+def _read_column(attribute: _Attribute, values: list[str | None]) -> pd.Series:
+    """Return a column in its declared type. A value that is not of it stays text."""
     if attribute.type == "nominal":
         return as_cells(values).astype("category")
-    parse = cache(_parser(attribute))
-    cells = []
-    for value, line in zip(values, lines, strict=True):
-        try:
-            cells.append(None if value is None else parse(value))
-        except ValueError:
-            raise InputError(
-                f"column {attribute.name!r} has {shorten(value)} in row {line + 1}, but is "
-                f"declared as {attribute.declaration}."
-            ) from None
-    return as_cells(cells)
+    parse = _parser(attribute)
+    typed: dict[str | None, Any] = {}
+    for value in filter(None, set(values)):
+        with suppress(ValueError, re.error):
+            typed[value] = parse(value)
+    return as_cells([typed.get(value, value) for value in values])
 
 
 def _parser(attribute: _Attribute) -> Callable[[str], Any]:

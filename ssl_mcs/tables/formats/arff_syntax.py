@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from ssl_mcs.errors import InputError
 from ssl_mcs.tables.cells import tidy
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -17,7 +16,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _MISSING = ("?", "<null>")
 _DATE_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*")
 _DIRECTIVES = {"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j"}
-_DIRECTIVES |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
+_DIRECTIVES |= {"H": "%H", "k": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
 _DIRECTIVES |= {"E": "%a", "EEEE": "%A", "z": "%Z", "Z": "%z", "X": "%z"}
 
 
@@ -58,8 +57,6 @@ def to_strptime(java_format: str) -> str:
         literal, letter = field.groups()
         if letter is None:
             return literal or "'"
-        if letter not in _DIRECTIVES:
-            raise InputError(f"the date format {java_format!r} has {letter!r}, which is not read.")
-        return _DIRECTIVES.get(field[0], _DIRECTIVES[letter])
+        return _DIRECTIVES.get(field[0]) or _DIRECTIVES.get(letter, field[0])
 
     return _DATE_FIELD.sub(directive, java_format.replace("%", "%%"))

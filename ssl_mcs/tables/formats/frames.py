@@ -79,6 +79,8 @@ def plain_cells(cells: pd.Series) -> pd.Series:
 def python_cells(cells: pd.Series) -> list[Any]:
     """Return a column as Python's own values, with None for every kind of gap."""
     values: list[Any] = cells.tolist()
+    if cells.dtype == object:
+        values = [cell.item() if isinstance(cell, np.number | np.bool) else cell for cell in values]
     for row in np.flatnonzero(cells.isna()).tolist():
         values[row] = None
     return values

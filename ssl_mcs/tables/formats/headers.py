@@ -63,6 +63,7 @@ def is_subheading(rows: list[list[Any]], target: int) -> bool:
     # A label that no other row has shows something only where labels recur.
     if label and (label in labels or len(set(labels)) == len(labels)):
         return False
+    is_a_question = all(len(label.split()) > len(other.split()) for other in labels)
     is_odd = False
     for place, cell in enumerate(map(tidy, rows[0])):
         if place == target or cell.lower() in GAP_WORDS:
@@ -73,7 +74,7 @@ def is_subheading(rows: list[list[Any]], target: int) -> bool:
         if most(list(map(is_figure, below))):
             is_odd = True
         elif label:
-            is_odd |= cell == label or _mostly_recur(below)
+            is_odd |= cell == label or (is_a_question and _mostly_recur(below))
         elif below and len(set(below)) == len(below):
             return False  # a name or a text of its own, in a row that awaits its label
     return is_odd

@@ -54,12 +54,9 @@ def find_layout(
     lines = [line for line in filled if line > header and line not in passed_over]
 
     def pass_over(reasons: dict[int, str]) -> None:
-        """Take out some lines, which are all at one end."""
-        passed_over.update(reasons)
-        if lines and lines[0] in reasons:
-            del lines[: len(reasons)]
-        elif reasons:
-            del lines[-len(reasons) :]
+        if reasons:
+            passed_over.update(reasons)
+            lines[:] = [line for line in lines if line not in reasons]
 
     for end in (0, -1):
         if lines and _is_rule(rows[lines[end]]):
@@ -74,8 +71,8 @@ def find_layout(
             pass_over({lines[0]: "units or a second heading"})
     # A row that a user appends to an earlier output is data, though it lacks the added columns.
     notes = NoteFinder(rows, target, lambda p: p < len(titles) and not has_added_name(titles[p]))
-    pass_over(notes.at_head(lines))
     pass_over(notes.at_foot(lines))
+    pass_over(notes.totals_within(lines))
     _refuse_repeated_header(rows, lines, titles, target)
     if delimiter is not None:
         _refuse_uneven_rows(rows, lines, len(titles), target, delimiter)

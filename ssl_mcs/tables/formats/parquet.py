@@ -96,7 +96,8 @@ def _array(cells: pd.Series) -> Any:
     values = python_cells(cells)
     types = set(map(type, values)) - {type(None)}
     # Arrow would make numbers of the booleans or dates among numbers.
-    if len(types) == 1 or types == {int, float}:
+    is_one_type = len(types) == 1 or types == {int, float}
+    if is_one_type and pd.Interval not in types:  # Parquet cannot hold those as categories
         with suppress(*_DOES_NOT_FIT):
             return pa.array(cells, from_pandas=True)
     texts = [None if cell is None else spell(cell).encode(errors="replace") for cell in values]

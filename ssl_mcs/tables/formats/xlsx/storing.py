@@ -43,7 +43,7 @@ class CellWriter:
         if isinstance(value, bool):
             cell.set("t", "b")
             self._add(cell, "v").text = str(int(value))
-        elif _is_number(value):
+        elif _fits_as_a_number(value):
             self._add(cell, "v").text = str(value)
         elif self._is_time(value) and (style := self._style_of(value)):
             cell.set("s", style)
@@ -92,7 +92,7 @@ def refuse_long_cell(value: Any, line: int, place: int) -> None:
         )
 
 
-def _is_number(value: Any) -> bool:
+def _fits_as_a_number(value: Any) -> bool:
     if isinstance(value, float):
         return math.isfinite(value)
     if isinstance(value, int | Decimal):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from ssl_mcs.experiment.storage.results import ERRORS, SPREADS, read_csv
-from ssl_mcs.methods import pool_loop
+from ssl_mcs.methods.shared import pool_loop
 from ssl_mcs.methods.shared.pool import pick
 from ssl_mcs.reporting.replication.check import BASELINE, compare
 from tests.helpers import ROOT, cli

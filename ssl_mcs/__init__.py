@@ -13,6 +13,7 @@ _PUBLIC = {
         "methods.base.SemiSupervisedEnsemble",
         "methods.shared.capabilities.Capabilities",
         "methods.shared.splitter.LabeledKFold",
+        "labelling.labeller.Labeller",
         "labelling.labeller.label",
         "labelling.result.Labelling",
         "study.Study",

@@ -1,4 +1,5 @@
 from ssl_mcs.encoding.encoder import TableEncoder as TableEncoder
+from ssl_mcs.labelling.labeller import Labeller as Labeller
 from ssl_mcs.labelling.labeller import label as label
 from ssl_mcs.labelling.result import Labelling as Labelling
 from ssl_mcs.methods.assemble import AssembleClassifier as AssembleClassifier

@@ -41,8 +41,8 @@ def test_dialects_are_read_and_a_copy_keeps_what_follows_the_values(row):
     assert dataset.values.ravel().tolist() == [float(x) for x, _ in ROWS]
     result = ssl_mcs.label("t.arff", "class", method="single-self-training")
     result.write("out.arff")
-    confidence = result.frame["confidence"].iloc[-1]
-    expected = row.format("5.6", f"b,{confidence:g},predicted,b,?")
+    confidence, token = result.frame[["confidence", "label_record"]].iloc[-1]
+    expected = row.format("5.6", f"b,{confidence:g},predicted,b,?,{token}")
     assert Path("out.arff").read_text().splitlines()[-1] == expected
     assert ("weights" in str(result)) == ("{{" in row)
 

@@ -12,11 +12,12 @@ from lxml import etree
 from openpyxl.worksheet.table import Table as ExcelTable
 
 import ssl_mcs
-from ssl_mcs.labelling.labeller import read_tables
+from ssl_mcs.datasets.loading import load_file
+from ssl_mcs.tables.options import Source
 from tests.helpers import cli, parts, rewrite
 
 pytestmark = pytest.mark.usefixtures("executor")
-ADDED = ["confidence", "label_source", "suggestion", "review"]
+ADDED = ["confidence", "label_source", "suggestion", "review", "label_record"]
 
 
 def table(first="a", second="b"):
@@ -53,7 +54,7 @@ def test_a_new_workbook_has_numbers_as_they_were_read():
 def test_amounts_that_stay_text_in_a_new_workbook_are_read_as_before():
     Path("in.csv").write_text("x;y;kind\n9.308-;9,5;a\n5.555;2,5;a\n7.892 €;1,5;b\n3;1;b")
     label("in.csv", "out.xlsx")
-    x = read_tables("out.xlsx", "kind", None).features[0]
+    x = load_file(Path("out.xlsx"), Source(target="kind")).features[0]
     assert x.values.tolist() == [-9308, 5555, 7892, 3]
 
 
@@ -62,7 +63,7 @@ def test_intervals_stay_categories(suffix):
     ssl_mcs.label(table().assign(band=pd.cut(table()["x"], [0, 1, float("inf")])), "kind").write(
         f"o.{suffix}"
     )
-    assert read_tables(f"o.{suffix}", "kind", None).features[1].kind == "categorical"
+    assert load_file(Path(f"o.{suffix}"), Source(target="kind")).features[1].kind == "categorical"
 
 
 def test_a_new_csv_has_a_byte_order_mark_if_excel_needs_one():
@@ -125,14 +126,14 @@ def test_added_columns_join_an_excel_table_across_a_side_note(book):
     book.active["D3"] = "check this"
     sheet = labelled(book)
     names = ["x", "kind", "column 3", "column 4", *ADDED]
-    assert (sheet.tables["T"].ref, sheet.tables["T"].column_names) == ("A1:H7", names)
+    assert (sheet.tables["T"].ref, sheet.tables["T"].column_names) == ("A1:I7", names)
     assert ([cell.value for cell in sheet[1]], sheet["D3"].value) == (names, "check this")
 
 
 def test_added_columns_join_a_filter_across_a_side_note(book):
     book.active.auto_filter.ref = "A1:B7"
     book.active["D3"] = "check this"
-    assert labelled(book).auto_filter.ref == "A1:H7"
+    assert labelled(book).auto_filter.ref == "A1:I7"
 
 
 def test_an_excel_tables_totals_are_no_data(book):
@@ -146,8 +147,8 @@ def test_added_columns_can_be_seen_and_other_hidden_ones_stay_so(book):
     groups = labelled(book).column_dimensions.values()
     assert [(g.min, g.max, g.hidden) for g in groups] == [
         (2, 2, True),
-        (3, 6, False),
-        (7, 16384, True),
+        (3, 7, False),
+        (8, 16384, True),
     ]
 
 
@@ -168,8 +169,8 @@ def test_a_query_is_told_that_the_added_columns_are_not_its_own(book):
     written = {name: etree.fromstring(xml.encode()) for name, xml in parts("out.xlsx").items()}
     [refresh] = written["xl/query.xml"]
     assert (dict(refresh.attrib), refresh[0].get("count")) == (
-        {"nextId": "13", "unboundColumnsRight": "4"},
-        "6",
+        {"nextId": "14", "unboundColumnsRight": "5"},
+        "7",
     )
     columns = written["xl/tables/table1.xml"].find("{*}tableColumns")[2:]
     for field, column, name in zip(refresh[0][2:], columns, ADDED, strict=True):

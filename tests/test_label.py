@@ -12,7 +12,7 @@ import pyarrow.parquet
 import pytest
 
 from ssl_mcs import registry
-from ssl_mcs.labelling.assessment import Effect
+from ssl_mcs.labelling.estimates.effect import Effect
 from tests.helpers import blobs, cli
 
 pytestmark = pytest.mark.usefixtures("executor")
@@ -43,7 +43,14 @@ def test_blanks_are_filled_and_every_other_cell_comes_back(frame):
     before = Path("in.csv").read_bytes()
     said = label().stdout
     given, written = rows_of("in.csv"), rows_of("out.csv")
-    assert written[0] == [*given[0], "confidence", "label_source", "suggestion", "review"]
+    assert written[0] == [
+        *given[0],
+        "confidence",
+        "label_source",
+        "suggestion",
+        "review",
+        "label_record",
+    ]
     for old, new, truth in zip(given[1:], written[1:], TRUTH, strict=True):
         assert new[:7] == old[:7]
         assert new[7] == {"=1+1": "'=1+1"}.get(old[7], old[7])
@@ -123,6 +130,9 @@ def test_mistakes_get_a_message_and_write_nothing(frame):
         (("in.csv", "full.csv"), "--force"),
         (("gone.csv", "out.csv"), "no such file"),
         (("in.csv", "gone/out.csv"), "folder that exists"),
+        (("in.csv", "out.csv", "--target", "x0"), "one column is labelled at a time"),
+        (("in.csv", "out.csv", "--json", "full.csv"), "--force"),
+        (("in.csv", "out.csv", "--json", "in.csv", "--force"), "never overwritten"),
         (("in.csv", "out.doc"), "unknown file type"),
         (("in.csv", "out.csv", "--ignore", "nte"), "Did you mean 'note'"),
         (("in.csv", "out.csv", "--method", "atuo"), "Did you mean 'auto'"),
@@ -224,9 +234,28 @@ def test_init_and_run_take_an_outputs_predictions_as_blank(frame):
     label()
     said = cli("init", "out.csv", "--target", "kind", "-o", "mine.yaml").stdout
     assert "Took 42 earlier predictions as blank" in said
-    assert "(added by an earlier run): confidence, label_source, suggestion, review" in said
+    assert (
+        "(added by an earlier run): confidence, label_source, suggestion, review, label_record"
+        in said
+    )
     config = {"dataset": {"file": "out.csv", "target": "kind"}, "methods": {"svm": {}}}
     config |= {"split": {"test": 0.3, "labelled": 1.0}, "repeats": 1}
     Path("again.yaml").write_text(json.dumps(config))
     cli("run", "again.yaml")
     assert set(pd.read_csv("results/again/summary.csv")["labelled"]) == {13}
+
+
+def test_a_scheduled_job_learns_from_several_tables_and_writes_its_figures(frame):
+    frame[frame["kind"] == 3].to_csv("first.csv", index=False)
+    frame[frame["kind"] > 3].to_parquet("second.parquet")
+    frame[18:].drop(columns="kind").to_csv("later.csv", index=False)
+    options = ("--learn-from", "first.csv", "--learn-from", "second.parquet", "--json", "out.json")
+    label("later.csv", "out.csv", *options, "--audit", 3)
+    figures = json.loads(Path("out.json").read_text())
+    assert pd.read_csv("out.csv")["suggestion"].tolist() == list(TRUTH[18:] + 3)
+    assert (figures["counts"]["audit"], figures["counts"]["asked"]) == (3, 0)
+    assert (figures["accuracy"], figures["interval"], figures["recall"]) == (None, None, None)
+    label("in.csv", "again.csv", "--json", "out.json")
+    figures = json.loads(Path("out.json").read_text())
+    assert figures["interval"][0] < figures["accuracy"] <= figures["interval"][1]
+    assert figures["shares"]["3"]["low"] < 1 / 3 < figures["shares"]["3"]["high"]

@@ -3,11 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binomtest
 
-from ssl_mcs.labelling.assessment import estimate_accuracy
-from ssl_mcs.labelling.labeller import label
-from ssl_mcs.labelling.threshold import find_threshold
+from ssl_mcs import Labeller, label
 from tests.helpers import blobs
 
 ROWS = np.arange(600)
@@ -39,10 +36,10 @@ def test_random_labels_get_a_figure_that_holds_and_few_unfamiliar_rows():
     assert result.importances.index[-1] == "noise"
     given = result.frame[:120]
     is_right = given["suggestion"] == given["kind"]
-    assert result.accuracy == is_right.mean() < 1
-    assert result.classes["recall"].tolist() == is_right.groupby(given["kind"]).mean().tolist()
+    assert result.accuracy == pytest.approx(is_right.mean())
+    assert np.allclose(result.classes["recall"], is_right.groupby(given["kind"]).mean())
     by_suggestion = is_right.groupby(given["suggestion"]).mean()
-    assert result.classes["precision"].tolist() == by_suggestion.tolist()
+    assert np.allclose(result.classes["precision"], by_suggestion)
 
 
 @pytest.mark.parametrize("method", ["auto", "self-training"])
@@ -74,12 +71,12 @@ def test_predictions_are_corrected_for_the_blank_rows_class_shares():
     assert accuracy(result, frame) > 0.85
 
 
-def test_a_class_without_labels_is_unfamiliar_unsure_and_asked_about():
+def test_a_class_without_labels_is_unfamiliar_and_asked_about():
     frame = table(spread=0.6)
     result = label(hide(frame, (ROWS < 90) & (frame["kind"] != "c")), "kind", ask=8)
     new = result.frame[frame["kind"] == "c"]
     assert (new["review"] == "unfamiliar").mean() > 0.9
-    assert new["confidence"][new["review"] == "unfamiliar"].max() <= 0.5
+    assert new["confidence"].nunique() > 100  # the model's own, and no fixed figure
     assert "asked" in set(new["label_source"])
     assert result.accuracy is None
 
@@ -111,26 +108,6 @@ def test_precision_fills_only_sure_rows_and_none_without_evidence():
     assert biased.counts["predicted"] == 0
 
 
-def test_the_threshold_holds_even_for_an_overconfident_model():
-    rng, n_met = np.random.default_rng(0), 0
-    for _ in range(20):
-        confidence = 1 - rng.beta(0.4, 3, 1200) / 2
-        is_right = rng.random(1200) < confidence**2
-        threshold = find_threshold(confidence[:200], is_right[:200], confidence[200:], 0.9, rng)
-        is_accepted = confidence[200:] >= threshold
-        n_met += is_accepted.mean() > 0.3 and is_right[200:][is_accepted].mean() >= 0.9
-    assert n_met >= 18
-
-
-def test_the_interval_is_exact_and_allows_for_unanswered_audit_rows():
-    is_right = np.arange(20) < 17
-    exact = estimate_accuracy(is_right, 0, is_audited=True)
-    assert (exact.low, exact.high) == pytest.approx(binomtest(17, 20).proportion_ci())
-    skipped = estimate_accuracy(is_right, 0, is_audited=True, n_unanswered=5)
-    assert skipped.low == pytest.approx(binomtest(17, 25).proportion_ci().low)
-    assert skipped.high == pytest.approx(binomtest(22, 25).proportion_ci().high)
-
-
 @pytest.mark.parametrize("dtype", ["category", "Int64", "float64", "object"])
 def test_a_frame_keeps_its_index_and_types_and_is_not_changed(dtype):
     kind = pd.Series([1, 1, None, 2, 2, None], dtype="Int64").astype(dtype)
@@ -141,7 +118,7 @@ def test_a_frame_keeps_its_index_and_types_and_is_not_changed(dtype):
     pd.testing.assert_frame_equal(frame, before)
     pd.testing.assert_frame_equal(result.iloc[:, :2], frame.iloc[:, :2], check_column_type=False)
     assert (result["kind"].tolist(), result["kind"].dtype) == ([1, 1, 1, 2, 2, 2], kind.dtype)
-    assert result.columns[-1] == "review_ssl_mcs"
+    assert list(result.columns[-2:]) == ["review_ssl_mcs", "label_record"]
 
 
 def test_a_note_typed_in_review_survives():
@@ -170,13 +147,174 @@ def test_a_wild_number_is_unfamiliar_but_a_later_date_is_not():
     result = label(frame[550:].drop(columns="kind"), "kind", learn_from=frame[:100])
     assert result.frame["review"][599] == "unfamiliar"
     assert result.counts["unfamiliar"] < 5
-    assert result.differences[0].startswith("day is 2020-04-09 or earlier")
+    assert result.differences == [] and result.accuracy > 0.9
 
 
 def test_an_earlier_tables_audit_counts_only_for_rows_like_its_own():
     frame = table()
     earlier = label(hide(frame, frame["x0"].rank() > 540)[:400], "kind", ask=40).frame
     earlier = earlier.fillna({"kind": frame["kind"]})
-    later = frame[400:].drop(columns="kind").query("x0 < 4")
-    assert label(later, "kind", learn_from=earlier).is_audited
-    assert label(later.assign(x1=later["x1"] + 5), "kind", learn_from=earlier).accuracy is None
+    later = frame[400:].drop(columns="kind")
+    assert "audit rows of earlier table 1" in str(label(later, "kind", learn_from=earlier))
+    is_new = np.arange(len(later))[:, None] % 6 == 0
+    result = label(later + 15 * is_new * [1, -1, 1, -1, 1, -1], "kind", learn_from=earlier)
+    assert result.accuracy is None
+    assert "rows of an unseen kind" in str(result)
+
+
+def answered(result, frame):
+    return result.frame.fillna({"kind": frame["kind"]})
+
+
+def holds(result, frame):
+    is_blank = result.frame["label_source"] != "given"
+    truth = np.mean((result.frame["suggestion"] == frame["kind"])[is_blank])
+    return result.interval[0] <= truth <= result.interval[1]
+
+
+def width(result):
+    return result.interval[1] - result.interval[0]
+
+
+def test_a_date_that_decides_the_class_cancels_the_figure_for_later_rows():
+    frame = table(spread=100).assign(day=pd.date_range("2020", periods=len(ROWS)))
+    frame["kind"] = np.where(ROWS // 40 % 2, "a", "b")
+    result = label(frame[300:].drop(columns="kind"), "kind", learn_from=frame[:160])
+    assert result.differences[0].startswith("day is 2020-06-08 or earlier")
+
+
+@pytest.mark.parametrize("habit", ["correct", "confirm"])
+def test_rows_that_a_person_picks_are_no_random_sample(habit):
+    frame = table(spread=3)
+    output = label(hide(frame, ROWS < 150), "kind").frame
+    is_seen = (ROWS >= 150) & (ROWS < 450)
+    if habit == "correct":
+        output["kind"] = output["kind"].mask(is_seen, frame["kind"])
+    else:
+        output.loc[is_seen & (output["kind"] == frame["kind"]), "label_source"] = "given"
+    result = label(label(output, "kind").frame, "kind")
+    assert result.classes["tested"].sum() == 150
+    assert holds(result, frame)
+    assert result.accuracy == pytest.approx(accuracy(result, frame), abs=0.1)
+
+
+def test_first_labels_and_an_audit_count_together_and_a_skipped_row_is_remembered():
+    frame = table()
+    first = label(hide(frame, ROWS < 100), "kind", ask=30, audit=20)
+    assert (first.counts["asked"], first.counts["audit"]) == (30, 20)
+    assert first.is_for_known_classes and "classes that are labelled" in str(first)
+    second = label(answered(first, frame), "kind")
+    assert "by 20 audit rows and cross-validation of 100 labels" in str(second)
+    assert holds(second, frame) and width(second) < width(first)
+    assert not second.is_for_known_classes
+
+    skipped = first.frame.index[first.frame["label_source"] == "audit"][:5]
+    result = label(hide(answered(first, frame), ~np.isin(ROWS, skipped)), "kind")
+    again = label(result.frame, "kind")
+    assert again.interval == result.interval and width(again) > width(second)
+    assert again.frame["review"][skipped].str.contains("skipped").all()
+
+
+def test_the_advised_audit_about_halves_the_interval():
+    frame = pd.concat([table(seed=seed) for seed in range(3)], ignore_index=True)
+    labeller = Labeller(hide(frame, frame.index < 45), "kind")
+    first = labeller.result()
+    assert f"--audit {first.audit_to_halve}" in str(first)
+    labeller.answer(frame["kind"][labeller.ask(0, audit=first.audit_to_halve)].to_dict())
+    assert 0.35 < width(labeller.result()) / width(first) < 0.6
+
+
+def test_an_audit_does_not_speak_for_rows_that_came_after_it():
+    frame = table(spread=0.6)
+    known, new = frame[frame["kind"] != "c"], frame[frame["kind"] == "c"].drop(columns="kind")
+    audited = answered(label(hide(known, known.index < 90), "kind", ask=40), frame)
+    many = label(pd.concat([audited, new]), "kind")
+    assert many.accuracy is None and "unseen kind" in str(many)
+    few = label(pd.concat([audited, new[:30]]), "kind", precision=0.95)
+    assert holds(few, frame.loc[few.frame.index]) and few.differences
+    assert "Nothing is known of 30 blank rows" in str(few)
+    assert (few.frame["label_source"][-30:] == "unsure").all()
+
+
+def test_a_class_that_an_answer_reveals_discredits_the_first_labels():
+    frame = table(spread=0.6)
+    frame = frame[(frame["kind"] != "c") | (ROWS < 60)]
+    labeller = Labeller(hide(frame, (frame["kind"] != "c") & (frame.index < 300)), "kind")
+    labeller.answer({2: "c", 5: "c"})
+    assert "none of the first labels" in str(labeller.result())
+
+
+def test_shares_allow_for_the_models_mistakes():
+    frame = table(spread=3, n_classes=2)
+    frame = frame[(frame["kind"] == "a") | (ROWS < 100)].sample(frac=1, random_state=0)
+    result = label(hide(frame, np.arange(350) < 120), "kind")
+    share, low, high = result.shares.loc["b"]
+    counted = np.mean(result.frame["kind"] == "b")
+    assert low < 1 / 7 < high and abs(share - 1 / 7) < abs(counted - 1 / 7)
+    assert result.shares["share"].sum() == pytest.approx(1)
+    unknown = label(hide(frame, frame["x0"].rank() > 250), "kind").shares
+    assert (unknown["high"] - unknown["low"]).tolist() == pytest.approx([250 / 350] * 2)
+
+
+def test_a_class_tested_a_few_times_has_no_percentage_and_confusions_are_named():
+    frame = table()
+    result = label(
+        hide(frame, (ROWS < 120) & ((frame["kind"] != "c") | (ROWS < 9)))[:120].dropna(), "kind"
+    )
+    assert result.classes["recall"].isna().tolist() == [False, False, True]
+    first, second, n_rows = result.confusions.iloc[0]
+    assert f"Most confused: a with b ({n_rows} rows)" in str(result) and (first, second) == (
+        "a",
+        "b",
+    )
+
+
+def test_a_precision_that_the_labels_cannot_show_gets_advice():
+    frame = table(spread=1.9)
+    result = label(hide(frame, ROWS < 30), "kind", precision=0.95)
+    assert f"--audit {result.sure.n_audit}" in str(result)
+
+
+def test_a_column_that_is_filled_in_with_the_label_is_left_out():
+    frame = hide(table(spread=0.6), ROWS < 60)
+    result = label(frame.assign(reason=frame["kind"].map({"a": "too old", "b": "too far"})), "kind")
+    assert "Left out (empty where a label is needed): reason" in str(result)
+    assert accuracy(result, table()) > 0.95
+
+
+def test_a_misspelt_answer_is_kept_and_marked_but_does_not_spread():
+    frame = table(spread=0.6).replace({"a": "balance"})
+    typed = hide(frame, ROWS < 30)
+    typed.loc[0, "kind"] = "balence"
+    result = label(typed, "kind")
+    row = result.frame.loc[0, ["kind", "label_source", "suggestion", "review"]]
+    assert row.tolist() == ["balence", "given", "balance", "doubtful"]
+    assert (result.frame["kind"] == "balence").sum() == 1
+    assert "Is it 'balance'?" in str(result)
+
+
+def test_the_order_of_rows_changes_nothing():
+    frame = hide(table()[:200], ROWS[:200] < 40)
+    frame["town"] = [f"town {row * row % 61}" for row in range(200)]
+    results = [label(rows, "kind", ask=12, precision=0.8) for rows in (frame, frame[::-1])]
+    pd.testing.assert_frame_equal(results[0].frame, results[1].frame[::-1])
+    assert str(results[0]) == str(results[1])
+
+
+def test_a_labeller_encodes_once_and_agrees_with_a_round_through_a_file(monkeypatch):
+    frame = table()[:200]
+    labeller = Labeller(hide(frame, ROWS[:200] < 30), "kind")
+    asked = labeller.ask(12)
+    before = labeller.result()
+    through_a_file = label(answered(before, frame), "kind")
+    monkeypatch.setattr("ssl_mcs.labelling.labeller.encode", None)
+    labeller.answer(frame["kind"][asked].to_dict())
+    pd.testing.assert_frame_equal(labeller.result().frame, through_a_file.frame)
+    assert before.frame["kind"].isna().sum() == 12
+
+    with pytest.raises(ValueError, match="no row 200"):
+        labeller.answer({200: "a"})
+    with pytest.raises(ValueError, match="has no labels"):
+        labeller.answer(dict.fromkeys(range(200)))
+    labeller.answer({0: None, 199: "new"})
+    assert labeller.result().frame["label_source"][[0, 199]].tolist() == ["predicted", "given"]

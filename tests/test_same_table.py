@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import ssl_mcs
+from ssl_mcs.datasets.dataset import encode
 from ssl_mcs.labelling.labeller import read_tables
 from ssl_mcs.methods.auto.scaling import Squash
+from ssl_mcs.tables.options import Source
 
 pytestmark = pytest.mark.usefixtures("executor")
 WORDS = ["card", "lost", "refund", "late", "fee", "rate", "café", "declined"]
@@ -83,9 +85,9 @@ def saved(frame, suffix):
 
 
 def features(source):
-    rows = read_tables(source, "kind", None)
-    kinds = {feature.name: feature.kind for feature in rows.features}
-    return kinds, rows.dataset.encode(np.arange(len(rows.dataset.codes))).X
+    sources = read_tables(source, None, Source(target="kind"))
+    kinds = {feature.name: feature.kind for feature in sources.columns}
+    return kinds, encode(sources.features, standardise=True, text_model=None).X
 
 
 @pytest.mark.filterwarnings("ignore:Left out")

@@ -7,12 +7,28 @@ from typing import Any
 import click
 
 from ssl_mcs.cli.group import main, notify
-from ssl_mcs.errors import InputError, counted, unknown
+from ssl_mcs.errors import InputError, counted, listing, unknown
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _only_one(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str:
+    """Refuse an option that is given twice. click would keep the last in silence."""
+    if len(set(values)) > 1:
+        raise click.BadParameter(f"one column is labelled at a time, not {listing(values)}.")
+    return values[0]
+
+
 _TABLE_OPTIONS = [
     click.argument("table", type=_FILE),
-    click.option("--target", required=True, metavar="COLUMN", help="The column of labels."),
+    click.option(
+        "--target",
+        required=True,
+        multiple=True,
+        callback=_only_one,
+        metavar="COLUMN",
+        help="The column of labels.",
+    ),
     click.option("-o", "--output", required=True, type=_FILE, help="The file to write."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out."),
     click.option(
@@ -77,7 +93,14 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     type=click.IntRange(0),
     default=0,
     metavar="N",
-    help="Leave N rows blank for you to fill: those that teach the most, and a random audit.",
+    help="Leave N rows blank for you to fill: those that teach the most and, without --audit, a "
+    "quarter at random.",
+)
+@click.option(
+    "--audit",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Leave N random rows blank for you to fill. Their answers measure the accuracy.",
 )
 @click.option(
     "--precision",
@@ -86,17 +109,22 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     help="Fill only rows that are sure enough for a share P, such as 0.95, to be right.",
 )
 @click.option(
-    "--learn-from", type=_FILE, metavar="TABLE", help="Use an earlier table's labels too."
+    "--learn-from",
+    type=_FILE,
+    multiple=True,
+    metavar="TABLE",
+    help="Use an earlier table's labels too. Give it once for each table.",
 )
+@click.option("--json", "summary", type=_FILE, help="Also write the figures to this file.")
 def label(
     table: Path,
     output: Path,
     force: bool,
-    learn_from: Path | None,
+    learn_from: tuple[Path, ...],
     ask: int,
+    audit: int | None,
     precision: float | None,
-    method: str,
-    seed: int,
+    summary: Path | None,
     columns: tuple[str, ...],
     **options: Any,
 ) -> None:
@@ -107,17 +135,24 @@ def label(
     from ssl_mcs.tables.destination import check_destination
 
     kinds = _kinds(columns)
-    check_destination(output, [table, learn_from], force=force)
+    check_destination(output, [table, *learn_from], force=force)
+    if summary and summary.resolve() == output.resolve():
+        raise InputError(f"{output} cannot hold both the table and the figures.")
 
     # These are slow to import, so they come after the quick refusals.
-    from ssl_mcs.labelling.labeller import Request, label_rows, read_tables
-    from ssl_mcs.labelling.result import check_room
+    from ssl_mcs.labelling.labeller import Labeller, check_request
+    from ssl_mcs.labelling.summary import check_summary_path
 
-    request = Request(ask, precision, method, seed)
-    rows = read_tables(table, learn_from=learn_from, columns=kinds, **options)
-    check_room(rows, output)
-    result = label_rows(rows, request)
+    check_request(ask, audit, precision)
+    if summary:
+        check_summary_path(summary, [table, *learn_from], force=force)
+    labeller = Labeller(table, learn_from=learn_from, columns=kinds, **options)
+    labeller.check_room(output)
+    labeller.ask(ask, audit)
+    result = labeller.result(precision)
     n_guarded = result.write(output, force=force)
+    if summary:
+        result.write_json(summary, force=force)
     click.echo(result)
     if n_guarded:
         cells = counted(n_guarded, "cell")

@@ -68,13 +68,7 @@ def load_table(table: Table, source: Source, split_column: str | None = None) ->
     if split_column is not None:
         split_column = table.find(split_column)
     classes, codes = read_classes(table.labels, source)
-    ignored = [table.find(name) for name in source.ignore]
-    wanted = table.columns if source.features is None else map(table.find, source.features)
-    names = [name for name in wanted if name not in (table.target, split_column, *ignored)]
-    features = table.read_features(names, source)
-    features += [Feature(name, "ignored") for name in ignored]
-    refuse_if_none_is_used(features)
-
+    features = choose_features(table, source, split_column)
     used = [feature for feature in features if feature.is_used]
     is_test = None if split_column is None else _test_rows(table.columns[split_column], codes)
     if not (is_kept := codes != DROPPED).all():
@@ -91,6 +85,17 @@ def load_table(table: Table, source: Source, split_column: str | None = None) ->
         text_model=source.text_model if has_text else None,
     )
     return Loaded(dataset, table, features)
+
+
+def choose_features(table: Table, source: Source, split_column: str | None = None) -> list[Feature]:
+    """Read the columns that the options leave, and name those that they ignore."""
+    ignored = [table.find(name) for name in source.ignore]
+    wanted = table.columns if source.features is None else map(table.find, source.features)
+    names = [name for name in wanted if name not in (table.target, split_column, *ignored)]
+    features = table.read_features(names, source)
+    features += [Feature(name, "ignored") for name in ignored]
+    refuse_if_none_is_used(features)
+    return features
 
 
 def _test_rows(column: Column, codes: Ints) -> Array:

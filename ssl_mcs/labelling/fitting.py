@@ -16,9 +16,13 @@ from ssl_mcs.methods.auto.copies import copy_groups, folds_of_copies
 from ssl_mcs.methods.baselines import as_method
 from ssl_mcs.numerics.folds import stratified_sample
 
-_FOLDS, _TREES, _TREE_ROWS = 5, 50, 2000
+_FOLDS = 5  # as many as `auto` has
+# Enough trees and rows to rank the columns, for a method that does not.
+_TREES = 50
+_TREE_ROWS = 2000
 # The learned metric hides whatever no label varies in, so distances also see the plain columns.
-_PLAIN_WEIGHT, _MOST_AXES = 0.7, 128
+_PLAIN_WEIGHT = 0.7
+_MOST_AXES = 128  # as many as the learned metric has at most
 
 
 class Fit(NamedTuple):
@@ -29,7 +33,7 @@ class Fit(NamedTuple):
     start: Ints
     """For a labelled row, the held-out class before any unlabelled row was used."""
     importances: Floats
-    """How much each encoded column mattered."""
+    """How much each feature mattered."""
     points: Floats
     """The rows, in a space where near ones are alike."""
     is_held_out: Array
@@ -39,39 +43,44 @@ class Fit(NamedTuple):
 
 
 def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed: int) -> Fit:
-    """Fit a method. The rows are shuffled for it, so that their order settles no tie.
+    """Fit a method.
 
-    Only the `is_lasting` columns tell rows apart unless they matter: every new row has a new date.
+    Only the `is_lasting` features make rows near or far: every new row has a new date.
     """
-    order = np.random.default_rng(seed).permutation(len(codes))
-    X, codes = encoded.X[order], codes[order]
-    back = np.argsort(order)
+    X = encoded.X
+    given = np.flatnonzero(codes != UNLABELED)
+    lasting = X if is_lasting.all() else np.where(is_lasting[encoded.origins], X, X.mean(axis=0))
+    points = _scaled(_narrowed(lasting, seed))
     model = as_method(registry.load(registry.METHODS[name])(), seed)
-    is_blank, given = codes == UNLABELED, np.flatnonzero(codes != UNLABELED)
-    plain = _scaled(_narrowed(X, is_lasting, seed))
     if isinstance(model, AutoEnsembleClassifier):
         model.set_params(max_held_out=None, vectors=encoded.vectors, n_jobs=-1)
         # Run to its end, the fit would also predict every blank row, as is done below.
         deque(islice(model.rounds(X, codes), model.max_iter + 1), maxlen=0)
         held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])
-        importances, points = (
-            model.feature_importances_,
-            np.hstack([_scaled(model.embed(X)), _PLAIN_WEIGHT * plain]),
-        )
+        importances = model.feature_importances_
+        points = np.hstack([_scaled(model.embed(lasting)), _PLAIN_WEIGHT * points])
     else:
         held_out = _cross_validate(model, X, codes, seed)[:, given]
         model.fit(X, codes)
-        importances, points = _importances(X, codes, seed), plain
+        importances = _importances(X, codes, seed)
+
     # Hidden, the only row of a class could never come out right.
-    is_lone, n_classes = np.isnan(held_out[1, :, 0]), held_out.shape[2]
+    n_classes = held_out.shape[2]
+    is_lone = np.isnan(held_out[1, :, 0])
     held_out[:, is_lone] = (np.arange(n_classes) != codes[given[is_lone], None]) / (n_classes - 1)
-    proba, start = np.empty((len(codes), n_classes)), codes.copy()
-    proba[given], start[given] = held_out[1], held_out[0].argmax(axis=1)
+    is_blank = codes == UNLABELED
+    proba = np.empty((len(codes), n_classes))
+    proba[given] = held_out[1]
     if is_blank.any():
         proba[is_blank] = model.predict_proba(X[is_blank])
-    is_held_out, groups = ~is_blank, np.full(len(codes), -1)
-    is_held_out[given], groups[given] = ~is_lone, copy_groups(X, codes)
-    return Fit(proba[back], start[back], importances, points[back], is_held_out[back], groups[back])
+    start = codes.copy()
+    start[given] = held_out[0].argmax(axis=1)
+    is_held_out = ~is_blank
+    is_held_out[given] = ~is_lone
+    groups = np.full(len(codes), -1)
+    groups[given] = copy_groups(X, codes)
+    by_feature = np.bincount(encoded.origins, importances, len(is_lasting)).astype(float)
+    return Fit(proba, start, by_feature, points, is_held_out, groups)
 
 
 def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:
@@ -82,7 +91,8 @@ def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:
     held_out = np.full((2, len(codes), codes.max() + 1), np.nan)
     folds = folds_of_copies(X, codes, _FOLDS, np.random.default_rng(seed))
     for fold in tqdm(folds, "Cross-validating", unit="fold", delay=1, disable=None):
-        trial, hidden = clone(model), codes.copy()
+        trial = clone(model)
+        hidden = codes.copy()
         hidden[fold] = UNLABELED
         for iteration, _ in enumerate(trial.rounds(X, hidden)):
             if not iteration:
@@ -100,12 +110,11 @@ def _importances(X: Floats, codes: Ints, seed: int) -> Floats:
     return np.asarray(trees.feature_importances_)
 
 
-def _narrowed(X: Floats, is_kept: Array, seed: int) -> Floats:
-    """Return some columns in few dimensions, by a random projection, which keeps distances."""
+def _narrowed(X: Floats, seed: int) -> Floats:
+    """Return the rows in few dimensions, by a random projection, which keeps distances."""
     if X.shape[1] <= _MOST_AXES:
-        return np.asarray(X * is_kept)
-    axes = np.random.default_rng(seed).normal(size=(X.shape[1], _MOST_AXES))
-    return np.asarray(X @ (axes * is_kept[:, None]))
+        return X
+    return np.asarray(X @ np.random.default_rng(seed).normal(size=(X.shape[1], _MOST_AXES)))
 
 
 def _scaled(points: Floats) -> Array:

@@ -1,7 +1,8 @@
-"""Fill the blank labels of a table."""
+"""Fill the blank labels of a table: in one call, or round by round."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,18 +11,35 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ssl_mcs import registry
-from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.labelling.asking import choose_rows
-from ssl_mcs.labelling.findings import examine
+from ssl_mcs.arrays import UNLABELED, Array
+from ssl_mcs.datasets.dataset import Encoded, encode
+from ssl_mcs.errors import InputError, shorten, unknown
+from ssl_mcs.labelling import queries
+from ssl_mcs.labelling.analysis import Analysis, analyse
+from ssl_mcs.labelling.checks.spelling import find_misspelt
+from ssl_mcs.labelling.estimates.precision import find_sure_rows
 from ssl_mcs.labelling.fitting import fit_method
+from ssl_mcs.labelling.output import Output, check_room
 from ssl_mcs.labelling.result import Labelling
-from ssl_mcs.labelling.sources import Rows, read_rows
-from ssl_mcs.labelling.threshold import find_threshold
-from ssl_mcs.tables.added_columns import ASKED, AUDIT, GIVEN, PREDICTED, UNSURE
-from ssl_mcs.tables.formats.frames import as_pandas
+from ssl_mcs.labelling.rows import Rows, random_order
+from ssl_mcs.labelling.sources import Sources, read_sources
+from ssl_mcs.labelling.summary import check_summary_path
+from ssl_mcs.tables.answers import match_answers
+from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.classes import read_classes
+from ssl_mcs.tables.columns.column import Column, as_cells
+from ssl_mcs.tables.formats.frames import as_pandas, python_cells
 from ssl_mcs.tables.options import Source, TableOptions
+from ssl_mcs.tables.records.history import Origin
 
-TableLike: TypeAlias = pd.DataFrame | str | os.PathLike[str]
+PathLike: TypeAlias = str | os.PathLike[str]
+TableLike: TypeAlias = pd.DataFrame | PathLike
+
+# Unless the audit is given a size, it takes this part of the rows that are asked about.
+_AUDIT_SHARE = 0.25
+# Each use of chance has a stream of its own, so that none depends on which others ran. Nor does any
+# repeat the draw by which a user chose rows from the same seed.
+_ORDER, _FIT, _CHECKS, _PRECISION, _AUDIT = range(1, 6)
 
 
 def label(
@@ -29,16 +47,18 @@ def label(
     target: str | int,
     *,
     ask: int = 0,
+    audit: int | None = None,
     precision: float | None = None,
-    learn_from: TableLike | None = None,
+    learn_from: TableLike | Sequence[TableLike] | None = None,
+    json: PathLike | None = None,
     method: str = "auto",
     seed: int = 0,
     **options: Any,
 ) -> Labelling:
     """Fill the blank labels of a table, and say how far they can be trusted.
 
-    The table may be an earlier result. Its filled and corrected labels then count as given, and
-    its untouched predictions as blank.
+    The table may be an earlier result. The labels that a person has filled, corrected or confirmed
+    in it then count as given, and its other predictions as blank.
 
     Parameters
     ----------
@@ -47,13 +67,17 @@ def label(
     target : str
         The column of labels. A missing value or an empty text is blank.
     ask : int, default=0
-        Leave this many rows blank, to be labelled by hand: three quarters that would teach the
-        most, and a quarter drawn at random as an audit of the accuracy.
+        Leave this many rows blank, to be labelled by hand: those that would teach the most. Unless
+        `audit` is given, a quarter of them are an audit instead.
+    audit : int, default=None
+        Also leave this many random rows blank. Their answers measure the accuracy.
     precision : float, default=None
         Fill only the rows that are sure enough for this share of them to be right.
-    learn_from : data frame or path, default=None
-        An earlier table, whose given labels are learnt from too. `frame` then needs none of its
+    learn_from : data frame, path or a list of these, default=None
+        Earlier tables, whose given labels are learnt from too. `frame` then needs none of its
         own, nor the target column.
+    json : path, default=None
+        Write the figures to this file, as `Labelling.to_dict` gives them.
     method : str, default="auto"
         A method's name, as ``ssl-mcs list`` shows it.
     seed : int, default=0
@@ -81,61 +105,249 @@ def label(
     >>> label(table, target="kind").frame["kind"].tolist()
     ['ash', 'ash', 'ash', 'oak', 'oak', 'oak']
     """
-    request = Request(ask, precision, method, seed)
-    return label_rows(read_tables(frame, target, learn_from, **options), request)
+    check_request(ask, audit, precision)
+    labeller = Labeller(frame, target, learn_from=learn_from, method=method, seed=seed, **options)
+    if json is not None:
+        check_summary_path(Path(json), labeller.inputs, force=False)
+    labeller.ask(ask, audit)
+    result = labeller.result(precision)
+    if json is not None:
+        result.write_json(json)
+    return result
 
 
-@dataclass(frozen=True)
-class Request:
-    """How to label, in the arguments of `label`."""
+class Labeller:
+    """A table that is read and encoded once, and then takes answers, refits and asks.
 
-    ask: int
-    precision: float | None
-    method: str
-    seed: int
+    Rows are known by their position among the table's rows of data, from 0.
 
-    def __post_init__(self) -> None:
-        if self.method not in registry.METHODS:
-            raise InputError(unknown("method", self.method, registry.METHODS))
-        for name, value in (("ask", self.ask), ("seed", self.seed)):
-            if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
-                raise InputError(f"{name} is a whole number from 0, not {value!r}.")
-        if self.precision is not None and not 0 < self.precision < 1:
-            raise InputError(
-                f"precision is a share between 0 and 1, such as 0.95, not {self.precision!r}."
-            )
+    Parameters
+    ----------
+    frame, target, learn_from, method, seed, **options
+        As for `label`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"size": [1.0, 1.2, 4.4, 8.0, 8.3, 8.1]})
+    >>> table["kind"] = ["ash", "ash", None, "oak", "oak", None]
+    >>> labeller = Labeller(table, target="kind")
+    >>> labeller.ask(1)
+    [2]
+    >>> labeller.answer({2: "elm"})
+    >>> labeller.result().frame["kind"].tolist()
+    ['ash', 'ash', 'elm', 'oak', 'oak', 'oak']
+    """
+
+    def __init__(
+        self,
+        frame: TableLike,
+        target: str | int,
+        *,
+        learn_from: TableLike | Sequence[TableLike] | None = None,
+        method: str = "auto",
+        seed: int = 0,
+        **options: Any,
+    ) -> None:
+        if method not in registry.METHODS:
+            raise InputError(unknown("method", method, registry.METHODS))
+        _check_count("seed", seed)
+        self._method = method
+        self._seed = seed
+        self._options = _source(target, options)
+        sources = self._sources = read_tables(frame, learn_from, self._options)
+
+        order = random_order(sources, self._rng(_ORDER))
+        self._features = [feature.take(order) for feature in sources.features]
+        self._table_numbers = sources.table_numbers[order]
+        self._own = np.argsort(order)[-sources.table.n_rows :]
+        self._lines = sources.labels.lines[order]
+        self._texts = sources.labels.row_texts[order]
+        self._history = sources.history.take(order)
+        self._spellings = sources.spellings()
+        self._rewritten = set(sources.table.respelt.tolist())
+        self._analysis: Analysis | None = None
+        self._last_analysis: Analysis | None = None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that were read."""
+        return [table.path for table in self._sources.tables if table.path]
+
+    def check_room(self, path: PathLike) -> None:
+        """Refuse, before any fit, a format or a workbook that has no room for the result."""
+        check_room(self._sources, list(self._spellings.values()), Path(path))
+
+    def answer(self, answers: Mapping[int, Any]) -> None:
+        """Take a person's labels. The next question or result is from a new fit.
+
+        Parameters
+        ----------
+        answers : dict
+            A label for each of some rows. It may be a new class, and None takes a label back.
+        """
+        for position in answers:
+            if not isinstance(position, int | np.integer) or not 0 <= position < len(self._own):
+                raise InputError(f"the table has no row {shorten(position)}. Rows count from 0.")
+        rows = self._own[list(answers)]
+        cells = python_cells(as_cells(list(answers.values())))
+        typed = [tidy(cell) for cell in cells]
+        if not self._options.has_exact_classes(self._sources.table.target):
+            matches = match_answers(typed, self._spellings)
+            typed = [matches.get(text, text) for text in typed]
+        texts = self._texts.copy()
+        texts[rows] = typed
+        self._read_labels(texts)  # which refuses what cannot be learnt from, and changes nothing
+
+        is_filled = texts[rows] != ""
+        self._history.fill(
+            rows[is_filled], self._suggested(rows[is_filled]) == texts[rows[is_filled]]
+        )
+        self._history.empty(rows[~is_filled])
+        self._texts = texts
+        self._spellings = dict(zip(typed, cells, strict=True)) | self._spellings
+        self._rewritten.update(map(int, answers))
+        self._analysis = None
+
+    def refit(self) -> None:
+        """Learn from the labels as they are now, unless that has been done."""
+        self._analyse()
+
+    def ask(self, n_rows: int, audit: int | None = None) -> list[int]:
+        """Choose blank rows for a person to label. They stay blank until they are answered.
+
+        Parameters
+        ----------
+        n_rows, audit : int
+            As `ask` and `audit` are for `label`.
+
+        Returns
+        -------
+        rows : list of int
+            The rows that would teach the most, and then those of the audit.
+        """
+        check_request(n_rows, audit, None)
+        if not n_rows and not audit:
+            return []
+        analysis, history = self._analyse(), self._history
+        is_open = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
+        if audit is None:
+            n_rows = min(n_rows, int(is_open.sum()))
+            audit = int(np.ceil(_AUDIT_SHARE * n_rows)) if n_rows > 1 else 0
+            n_rows -= audit
+        doubts = queries.doubts(analysis)
+        asked = queries.choose_varied(n_rows, np.flatnonzero(is_open), doubts, analysis.fit.points)
+        is_open[asked] = False
+        number = history.take(self._own).next_round
+        candidates = np.flatnonzero(is_open & ~history.is_drawn)
+        drawn, chances = queries.draw_audit(
+            audit, candidates, analysis.confidence, self._rng(_AUDIT, number)
+        )
+        history.origins[asked] = Origin.ASKED
+        history.origins[drawn] = Origin.AUDIT
+        history.rounds[drawn] = number
+        history.chances[drawn] = chances
+        positions = np.zeros(len(self._texts), np.intp)
+        positions[self._own] = np.arange(len(self._own))
+        return [*positions[asked].tolist(), *np.sort(positions[drawn]).tolist()]
+
+    def result(self, precision: float | None = None) -> Labelling:
+        """Return the table as it stands, and what is known of it.
+
+        Parameters
+        ----------
+        precision : float, default=None
+            As for `label`.
+
+        Returns
+        -------
+        result : Labelling
+            Later answers do not change it.
+        """
+        check_request(0, None, precision)
+        analysis = self._analyse()
+        history = self._history.take(np.arange(len(self._texts)))
+        sure = None
+        if precision is not None:
+            sure = find_sure_rows(analysis, precision, self._rng(_PRECISION))
+            is_unsure = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
+            is_unsure[sure.rows] = False
+            history.origins[is_unsure] = Origin.UNSURE
+        rewritten = sorted(self._rewritten)
+        output = Output(self._sources, analysis, history, self._texts, self._spellings, rewritten)
+        return Labelling(output, precision, sure)
+
+    def _analyse(self) -> Analysis:
+        if self._analysis is None:
+            rows = self._read_labels(self._texts)
+            is_lasting = np.array([feature.kind != "date" for feature in self._features])
+            seed = int(self._rng(_FIT).integers(2**31))
+            fit = fit_method(self._method, self._encoded, rows.codes, is_lasting, seed)
+            self._analysis = self._last_analysis = analyse(rows, fit, self._rng(_CHECKS))
+        return self._analysis
+
+    @cached_property
+    def _encoded(self) -> Encoded:
+        return encode(self._features, standardise=True, text_model=self._options.text_model)
+
+    def _read_labels(self, texts: Array) -> Rows:
+        """Return the rows with these labels. One that is misspelt is not learnt from."""
+        target = self._sources.table.target
+        classes, codes = read_classes(Column(target, as_cells(texts), self._lines), self._options)
+        likely = {}
+        if not self._options.has_exact_classes(target):
+            likely = find_misspelt(classes, np.bincount(codes[codes != UNLABELED]))
+        if len(classes) - len(likely) < 2:
+            likely = {}
+        kept = [code for code in range(len(classes)) if code not in likely]
+        renumbered = np.full(len(classes) + 1, UNLABELED)  # the last stands for a blank
+        renumbered[kept] = np.arange(len(kept))
+        slips = np.flatnonzero(np.isin(codes, list(likely))).tolist()
+        return Rows(
+            self._features,
+            self._table_numbers,
+            self._own,
+            self._history.take(np.arange(len(codes))),
+            [classes[code] for code in kept],
+            renumbered[codes],
+            misspelt={row: int(renumbered[likely[codes[row]]]) for row in slips},
+        )
+
+    def _suggested(self, rows: Array) -> Array:
+        """Return what the last fit suggested for some rows, if there has been one."""
+        if self._last_analysis is None:
+            return np.full(len(rows), "")
+        return np.array(self._last_analysis.rows.classes)[self._last_analysis.suggestions[rows]]
+
+    def _rng(self, *purpose: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=purpose))
+
+
+def check_request(ask: int, audit: int | None, precision: float | None) -> None:
+    """Refuse wrong numbers of rows to ask about, or a wrong precision."""
+    _check_count("ask", ask)
+    _check_count("audit", 0 if audit is None else audit)
+    if precision is not None and not 0 < precision < 1:
+        raise InputError(f"precision is a share between 0 and 1, such as 0.95, not {precision!r}.")
 
 
 def read_tables(
-    frame: TableLike, target: str | int, learn_from: TableLike | None, **options: Any
-) -> Rows:
+    frame: TableLike, learn_from: TableLike | Sequence[TableLike] | None, options: Source
+) -> Sources:
     """Read what `label` is given."""
-    earlier = None if learn_from is None else _table(learn_from)
-    return read_rows(_table(frame), earlier, _source(target, options))
+    if not isinstance(learn_from, list | tuple):
+        learn_from = [] if learn_from is None else [learn_from]
+    table, *earlier = map(_table, [frame, *learn_from])
+    files = [path.resolve() for path in (table, *earlier) if isinstance(path, Path)]
+    for path in files:
+        if files.count(path) > 1:
+            raise InputError(f"{path} is given twice, so its labels would vouch for themselves.")
+    return read_sources(table, earlier, options)
 
 
-def label_rows(rows: Rows, request: Request) -> Labelling:
-    """Label rows that have been read."""
-    precision = request.precision
-    dataset, blank = rows.dataset, rows.blank
-    # A child stream, so that no draw repeats the one by which a user chose rows from this seed.
-    [rng] = np.random.default_rng(request.seed).spawn(1)
-    encoded = dataset.encode(rng.permutation(len(dataset.codes)))
-    origins = encoded.origins
-    is_lasting = np.array([feature.kind != "date" for feature in dataset.features])[origins]
-    fit = fit_method(request.method, encoded, dataset.codes, is_lasting, int(rng.integers(2**31)))
-    findings = examine(rows, fit, rng)
-    sources = np.full(len(dataset.codes), GIVEN, object)
-    sources[blank] = PREDICTED
-    if precision is not None:
-        confidence, judged = findings.confidence, findings.judged
-        is_right = findings.proba[judged].argmax(axis=1) == dataset.codes[judged]
-        threshold = find_threshold(confidence[judged], is_right, confidence[blank], precision, rng)
-        sources[blank[confidence[blank] < threshold]] = UNSURE
-    instructive, audit = choose_rows(request.ask, findings, fit.points, blank, rng)
-    sources[instructive], sources[audit] = ASKED, AUDIT
-    importances = np.bincount(origins, fit.importances, len(dataset.features)).astype(float)
-    return Labelling(rows, findings, sources, importances, precision)
+def _check_count(name: str, value: int) -> None:
+    if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
+        raise InputError(f"{name} is a whole number from 0, not {value!r}.")
 
 
 def _table(table: TableLike) -> Path | pd.DataFrame:

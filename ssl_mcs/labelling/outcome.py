@@ -3,58 +3,48 @@
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.arrays import UNLABELED, Array, Floats
-from ssl_mcs.labelling.findings import Findings
-from ssl_mcs.labelling.sources import Rows
-from ssl_mcs.tables.added_columns import DOUBTFUL, PREDICTED, SOURCES, UNFAMILIAR
+from ssl_mcs.labelling.estimates.accuracy import estimate_accuracy
+from ssl_mcs.labelling.estimates.by_class import commonest_share, count_confusions, tally_classes
+from ssl_mcs.labelling.estimates.effect import measure_effect
+from ssl_mcs.labelling.estimates.precision import Sure
+from ssl_mcs.labelling.estimates.shares import estimate_shares
+from ssl_mcs.labelling.output import Output
+from ssl_mcs.tables.added_columns import DOUBTFUL, SKIPPED, SOURCES, UNFAMILIAR
+from ssl_mcs.tables.records.history import Origin
 
 
 class Outcome:
     """The figures of a `Labelling`, which describes them."""
 
-    def __init__(
-        self,
-        rows: Rows,
-        findings: Findings,
-        sources: Array,
-        importances: Floats,
-        precision: float | None,
-    ) -> None:
-        self._rows, self._table, self._findings = rows, rows.tables[-1], findings
-        self._sources = sources[rows.own]
-        self._precision = precision
-        accuracy = findings.accuracy
+    def __init__(self, output: Output, precision: float | None, sure: Sure | None) -> None:
+        self.output = output
+        self.precision = precision
+        self.sure = sure
+        analysis, table = output.analysis, output.sources.table
+        accuracy = estimate_accuracy(analysis)
         self.accuracy = accuracy.value if accuracy else None
         self.interval = (accuracy.low, accuracy.high) if accuracy else None
-        self.is_audited = bool(accuracy and accuracy.is_audited)
-        self.differences, self.is_corrected = findings.differences, findings.is_corrected
-        self.classes = self._tally(sources == PREDICTED)
-        tested = self.classes["tested"]
-        self.baseline = float(tested.max() / tested.sum()) if accuracy else None
-        self.counts = {source: int(np.sum(self._sources == source)) for source in SOURCES}
-        self.counts[DOUBTFUL] = int(findings.is_doubtful[rows.own].sum())
-        self.counts[UNFAMILIAR] = int(findings.is_unfamiliar.sum())
-        self.importances = pd.Series(importances, rows.dataset.feature_names).sort_values(
-            ascending=False, kind="stable"
+        self.audit_to_halve = accuracy.n_to_halve if accuracy else None
+        self.baseline = commonest_share(analysis) if accuracy else None
+        has_audit = any(sample.audit_round for sample in analysis.evidence.samples)
+        self.is_audited = accuracy is not None and has_audit
+        self.is_for_known_classes = (
+            len(analysis.rows.blank) > 0 and not analysis.evidence.is_audited
         )
-        self.columns = {f.name: f.kind for f in rows.features} | self._table.set_aside
-        self.effect = findings.effect
-        self.passed_over = {line + 1: why for line, why in self._table.contents.passed_over.items()}
+        self.is_corrected = analysis.is_corrected
+        self.recall: float | None = None
 
-    def _tally(self, is_predicted: Array) -> pd.DataFrame:
-        codes, classes = self._rows.dataset.codes, self._rows.dataset.classes
-        suggestions, judged = self._findings.proba.argmax(axis=1), self._findings.judged
+        is_predicted = analysis.rows.is_own & output.history.is_of(Origin.PREDICTED)
+        self.classes = tally_classes(analysis, is_predicted)
+        self.shares = estimate_shares(analysis)
+        self.confusions = count_confusions(analysis)
+        self.effect = measure_effect(analysis)
+        self.counts = {word: int(np.sum(output.label_sources == word)) for word in SOURCES}
+        for mark in (DOUBTFUL, UNFAMILIAR, SKIPPED):
+            self.counts[mark] = int(output.marks[mark].sum())
 
-        def count(values: Array) -> pd.Series:
-            return pd.Series(np.bincount(values, minlength=len(classes)), classes)
-
-        hits = count(codes[judged][codes[judged] == suggestions[judged]])
-        return pd.DataFrame(
-            {
-                "given": count(codes[codes != UNLABELED]),
-                "predicted": count(suggestions[is_predicted]),
-                "tested": count(codes[judged]),
-                "recall": hits / count(codes[judged]),
-                "precision": hits / count(suggestions[judged]),
-            }
-        )
+        names = [feature.name for feature in analysis.rows.features]
+        importances = pd.Series(analysis.fit.importances, names)
+        self.importances = importances.sort_values(ascending=False, kind="stable")
+        self.columns = {f.name: f.kind for f in output.sources.columns} | table.set_aside
+        self.passed_over = {line + 1: why for line, why in table.contents.passed_over.items()}

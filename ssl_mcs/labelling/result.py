@@ -3,19 +3,15 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ssl_mcs.arrays import UNLABELED
-from ssl_mcs.labelling.account import describe
+from ssl_mcs.files import write_atomically
 from ssl_mcs.labelling.outcome import Outcome
-from ssl_mcs.labelling.sources import Rows
-from ssl_mcs.tables.added_columns import GIVEN, MARKS, PREDICTED
-from ssl_mcs.tables.cells import tidy
+from ssl_mcs.labelling.summary import check_summary_path, summarise, to_text
+from ssl_mcs.labelling.wording import describe, describe_differences
 from ssl_mcs.tables.destination import check_destination
-from ssl_mcs.tables.formats.frames import python_cells
-from ssl_mcs.tables.writing import EditedTable
 
 
 class Labelling(Outcome):
@@ -25,13 +21,17 @@ class Labelling(Outcome):
     ----------
     frame : DataFrame
         The table with its blanks filled, and the columns `confidence`, `label_source`,
-        `suggestion` and `review`.
+        `suggestion`, `review` and `label_record`.
     accuracy : float or None
         The expected share of right suggestions for the blank rows. None if it is unknown.
     interval : tuple of float or None
         Its 95% interval.
     is_audited : bool
-        Whether those rest on answered audit rows, and not on all the given labels.
+        Whether answered audit rows are among those that the figure rests on.
+    is_for_known_classes : bool
+        Whether the figure holds only for rows of the labelled classes, as it does until an audit.
+    audit_to_halve : int or None
+        How many more audit rows would halve the interval, if under half of the blank rows would.
     baseline : float or None
         What always guessing the commonest class would score.
     differences : list of str
@@ -40,9 +40,15 @@ class Labelling(Outcome):
         Whether the predictions were corrected for the blank rows' class shares.
     classes : DataFrame
         For each class, how many labels were `given` and `predicted`; how many held-out rows it was
-        `tested` on; and its `recall` and `precision` on those, or NaN.
+        `tested` on; and its `recall` and `precision` on those, or NaN if they are few.
+    shares : DataFrame
+        Each class's `share` of all the table's rows, and its 95% interval from `low` to `high`.
+        Without a known accuracy, the interval allows the blank rows any class.
+    confusions : DataFrame
+        For each `first` and `second` class, how many held-out `rows` of one got the other.
     counts : dict
-        The number of rows with each `label_source`, and of `doubtful` and `unfamiliar` ones.
+        The number of rows with each `label_source`, and of `doubtful`, `unfamiliar` and `skipped`
+        ones.
     importances : Series
         Each used column's share in what the model relies on, the greatest first.
     columns : dict
@@ -55,7 +61,21 @@ class Labelling(Outcome):
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        return self._edited().frame()
+        return self.output.edited_table().frame()
+
+    @property
+    def differences(self) -> list[str]:
+        return describe_differences(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the figures as plain data, with None for what is unknown."""
+        return summarise(self)
+
+    def write_json(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the figures of `to_dict`. Only an earlier such file is replaced without `force`."""
+        inputs = list(filter(None, self._inputs()))
+        check_summary_path(Path(path), inputs, force=force)
+        write_atomically(Path(path), to_text(self.to_dict()), sources=inputs)
 
     def write(self, path: str | os.PathLike[str], *, force: bool = False) -> int:
         """Write the labelled table. A copy of a file keeps all else that the file holds.
@@ -72,50 +92,12 @@ class Labelling(Outcome):
         n_guarded : int
             How many cells of a text file got an apostrophe, because a spreadsheet could run them.
         """
-        inputs = [table.path for table in reversed(self._rows.tables)]
-        check_destination(Path(path), inputs, force=force)
-        return self._edited().write(Path(path), list(filter(None, inputs)))
+        check_destination(Path(path), self._inputs(), force=force)
+        return self.output.edited_table().write(Path(path), list(filter(None, self._inputs())))
 
     def __repr__(self) -> str:
-        return describe(self, self._rows, self._table.added_names, self._precision)
+        return describe(self)
 
-    def _edited(self) -> EditedTable:
-        own, findings, sources = self._rows.own, self._findings, self._sources
-        spellings, names = self._rows.spellings(), self._table.added_names
-        suggestions = [spellings[code] for code in findings.suggestions[own].tolist()]
-        is_given = sources == GIVEN
-        labels = {
-            row: suggestions[row] if sources[row] == PREDICTED else None
-            for row in np.flatnonzero(~is_given).tolist()
-        }
-        confidence = np.where(is_given, 1, findings.confidence[own].round(4))
-        added = [confidence.tolist(), sources.tolist(), suggestions, self._review(names[-1])]
-        columns = (dict(enumerate(cells)) for cells in added)
-        new = {self._table.target: labels, **dict(zip(names, columns, strict=True))}
-        return EditedTable(self._table, new, self._rows.own_features)
-
-    def _review(self, name: str) -> list[str]:
-        """Return each row's marks, followed by any note that the user has typed among them."""
-        table, own, findings = self._table, self._rows.own, self._findings
-        is_audited = self._rows.is_audit[own] & (self._sources == GIVEN)
-        marked = findings.is_doubtful[own], findings.is_unfamiliar[own], is_audited
-        words: dict[int, list[str]] = {}
-        for mark, is_marked in zip(MARKS, marked, strict=True):
-            for row in np.flatnonzero(is_marked).tolist():
-                words.setdefault(row, []).append(mark)
-        if name in table.places:
-            cells = python_cells(table.contents.columns[table.places[name]])
-            for row, cell in enumerate(cells):
-                old = tidy(cell).split("; ")
-                words.setdefault(row, []).extend(w for w in old if w not in ("", *MARKS))
-        return ["; ".join(words.get(row, ())) for row in range(table.n_rows)]
-
-
-def check_room(rows: Rows, path: Path) -> None:
-    """Refuse, before any fit, a format or a workbook that has no room for the labelled table."""
-    table = rows.tables[-1]
-    blank = np.flatnonzero(rows.dataset.codes[rows.own] == UNLABELED).tolist()
-    # Which row gets which class makes no odds here.
-    some_labels = dict(zip(range(table.n_rows), rows.spellings(), strict=False))
-    new = {table.target: dict.fromkeys(blank)} | dict.fromkeys(table.added_names, some_labels)
-    EditedTable(table, new).check(path)
+    def _inputs(self) -> list[Path | None]:
+        """Return each table's file, that of the labelled one first."""
+        return [table.path for table in reversed(self.output.sources.tables)]

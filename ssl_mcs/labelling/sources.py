@@ -1,96 +1,125 @@
-"""The rows to learn from: a table's own, after those of an earlier table if one is given."""
+"""The tables to learn from, read as one: a table's own rows, after those of any earlier tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.arrays import UNLABELED, Array, Ints
-from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.loading import load_table
-from ssl_mcs.errors import InputError
+from ssl_mcs.arrays import Array, Ints
+from ssl_mcs.datasets.loading import choose_features
+from ssl_mcs.errors import InputError, counted
+from ssl_mcs.labelling.checks.late_columns import is_filled_with_the_label
+from ssl_mcs.tables.added_columns import RECORD
 from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
-from ssl_mcs.tables.columns.feature import Feature
+from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
 from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.records import checksums
+from ssl_mcs.tables.records.history import History
 from ssl_mcs.tables.table import Table, read_table
 
+FILLED_WITH_THE_LABEL = "empty where a label is needed"
 
-class Rows(NamedTuple):
-    """The rows of all `tables` as one data set. The last table is the one to label."""
 
-    dataset: Dataset
+class Sources(NamedTuple):
+    """The last table is the one to label."""
+
     tables: list[Table]
+    readings: list[list[Feature]]
+    """Each table's columns, as they were read. The first table's include those left out."""
     features: list[Feature]
-    """The fate of each column, with the values that it has in the first table."""
-    own_features: list[Feature]
-    """The columns as they were read from the table to label."""
+    """The columns to learn from, with the rows of all tables."""
+    labels: Column
+    history: History
 
     @property
-    def own(self) -> slice:
-        """The rows of the table to label."""
-        return slice(-self.tables[-1].n_rows, None)
+    def table(self) -> Table:
+        """The table to label."""
+        return self.tables[-1]
 
     @property
-    def blank(self) -> Ints:
-        """The rows that need a label."""
-        own = np.arange(len(self.dataset.codes))[self.own]
-        return np.asarray(own[self.dataset.codes[own] == UNLABELED])
+    def columns(self) -> list[Feature]:
+        """The fate of each column."""
+        used = {feature.name: feature for feature in self.features}
+        return [
+            used.get(feature.name, Feature(feature.name, FILLED_WITH_THE_LABEL))
+            if feature.is_used
+            else feature
+            for feature in self.readings[0]
+        ]
 
     @property
-    def is_singled_out(self) -> Array:
-        """Which rows, if they have a label, got it in answer to an earlier output."""
-        return self._marks("is_singled_out")
+    def table_numbers(self) -> Ints:
+        """Which table each row is of."""
+        return np.repeat(np.arange(len(self.tables)), [table.n_rows for table in self.tables])
 
-    @property
-    def is_audit(self) -> Array:
-        """Which rows were drawn at random from the blank ones of their own table."""
-        return self._marks("is_audit")
+    def own_checksums(self) -> Array:
+        """Return a checksum of each row of the table to label."""
+        return checksums.of_rows([feature for feature in self.readings[-1] if feature.is_used])
 
-    def _marks(self, name: str) -> Array:
-        marks = (getattr(t.earlier, name, np.zeros(t.n_rows, bool)) for t in self.tables)
-        return np.concatenate(list(marks))
-
-    def spellings(self) -> list[Any]:
+    def spellings(self) -> dict[str, Any]:
         """Return a given cell for each class: of the user's type, and without stray spaces."""
-        spellings: dict[int, Any] = {}
-        start = 0
+        spellings: dict[str, Any] = {}
         for table in self.tables:
-            codes = self.dataset.codes[start : start + table.n_rows]
-            start += table.n_rows
-            if len(given := np.flatnonzero(codes != UNLABELED)):
-                pairs = zip(codes[given].tolist(), table.cells(table.target, given), strict=True)
+            texts = table.labels.row_texts
+            given = np.setdiff1d(np.flatnonzero(texts != ""), table.respelt)
+            if len(given):
+                pairs = zip(texts[given], table.cells(table.target, given), strict=True)
                 # The shortest spelling comes last, and so is kept.
                 spellings |= sorted(pairs, key=lambda pair: -len(str(pair[1])))
-        return [spellings[code] for code in range(len(self.dataset.classes))]
+        return spellings
 
 
-def read_rows(
-    source: Path | pd.DataFrame, earlier: Path | pd.DataFrame | None, options: Source
-) -> Rows:
-    """Read a table. With an `earlier` one, it needs that one's features, but no label."""
-    first = source if earlier is None else earlier
+def read_sources(
+    source: Path | pd.DataFrame, earlier: Sequence[Path | pd.DataFrame], options: Source
+) -> Sources:
+    """Read a table. With `earlier` ones, it needs the first one's features, but no label."""
+    first, *later = [*earlier, source]
     with _naming(first):
-        dataset, first_table, features = load_table(read_table(first, options), options)
-    if earlier is None:
-        return Rows(dataset, [first_table], features, features)
+        tables = [read_table(first, options)]
+        readings = [choose_features(tables[0], options)]
+    used = [feature for feature in readings[0] if feature.is_used]
+    named = (feature.name for feature in used if not feature.name.startswith("column "))
+    known = next(named, options.target)
+    features = used
+    for other in later:
+        with _naming(other):
+            tables.append(read_table(other, options, known))
+            readings.append(tables[-1].read_like(used, options))
+        features = list(map(Feature.followed_by, features, readings[-1]))
+
+    labels = _joined([table.labels for table in tables])
+    history = History.joined([table.history() for table in tables])
+    sources = Sources(tables, readings, features, labels, history)
     with _naming(source):
-        known = [name for name in dataset.feature_names if not name.startswith("column ")]
-        table = read_table(source, options, [*known, options.target][0])
-        later = table.read_like(dataset.features, options)
-        classes, codes = read_classes(_joined(first_table.labels, table.labels), options)
-    joined = list(map(Feature.followed_by, dataset.features, later))
-    dataset = replace(dataset, features=joined, codes=codes, classes=classes)
-    return Rows(dataset, [first_table, table], features, later)
+        _refuse_lost_tables(sources.table, len(earlier))
+        read_classes(labels, options)
+        is_labelled = labels.row_texts != ""
+        needs_label = ~is_labelled & (sources.table_numbers == len(earlier))
+        kept = [f for f in features if not is_filled_with_the_label(f, is_labelled, needs_label)]
+        sources = sources._replace(features=kept)
+        refuse_if_none_is_used(sources.columns)
+    return sources
 
 
-def _joined(first: Column, second: Column) -> Column:
-    texts = as_cells([*first.row_texts, *second.row_texts])
-    return Column(second.name, texts, np.concatenate([first.lines, second.lines]))
+def _joined(columns: list[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    texts = as_cells([text for column in columns for text in column.row_texts])
+    return Column(columns[-1].name, texts, np.concatenate([column.lines for column in columns]))
+
+
+def _refuse_lost_tables(table: Table, n_given: int) -> None:
+    """Refuse to go on from a few answers alone, where other tables were learnt from before."""
+    if table.earlier and table.earlier.n_learnt_from > n_given:
+        raise InputError(
+            f"was labelled from {counted(table.earlier.n_learnt_from, 'other table')}, whose "
+            "labels it does not hold. Give --learn-from again (learn_from in Python). "
+            f"To learn from this table alone, remove its column {table.earlier_names[RECORD]}."
+        )
 
 
 @contextmanager
@@ -98,6 +127,5 @@ def _naming(source: Path | pd.DataFrame) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(
-            f"{source if isinstance(source, Path) else 'the frame'}: {error}"
-        ) from None
+        name = source if isinstance(source, Path) else "the frame"
+        raise InputError(f"{name}: {error}") from None

@@ -6,7 +6,8 @@ CONFIDENCE = "confidence"
 SOURCE = "label_source"
 SUGGESTION = "suggestion"
 REVIEW = "review"
-ADDED = (CONFIDENCE, SOURCE, SUGGESTION, REVIEW)
+RECORD = "label_record"
+ADDED = (CONFIDENCE, SOURCE, SUGGESTION, REVIEW, RECORD)
 
 SUFFIX = "_ssl_mcs"
 """Follows the name of an added column, as often as it takes to make that name unique."""
@@ -17,11 +18,14 @@ ASKED = "asked"
 AUDIT = "audit"
 UNSURE = "unsure"
 SOURCES = (GIVEN, PREDICTED, ASKED, AUDIT, UNSURE)
+CONFIRMING = (GIVEN, "confirmed", "checked", "corrected")
+"""What a person may write as the source of a prediction, to make it a label."""
 
 DOUBTFUL = "doubtful"
 UNFAMILIAR = "unfamiliar"
 AUDITED = "audited"
-MARKS = (DOUBTFUL, UNFAMILIAR, AUDITED)
+SKIPPED = "skipped"
+MARKS = (DOUBTFUL, UNFAMILIAR, AUDITED, SKIPPED)
 
 
 def is_named_as(name: str, role: str) -> bool:

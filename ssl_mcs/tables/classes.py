@@ -9,7 +9,7 @@ import numpy as np
 from ssl_mcs import limits
 from ssl_mcs.arrays import UNLABELED, Ints
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.cells import fold, has_name, tidy
+from ssl_mcs.tables.cells import fold
 from ssl_mcs.tables.columns.column import Column
 from ssl_mcs.tables.options import Source
 
@@ -27,11 +27,10 @@ _MOST_CLASSES_FOR_A_LABEL = 0.8
 def read_classes(column: Column, source: Source) -> tuple[list[str], Ints]:
     """Return the sorted classes, and each row's position in them, `UNLABELED` or `DROPPED`.
 
-    Only an empty cell is blank, unless the options list more. Unless they give the column the kind
+    Unless the options give the column the kind
     categorical, two spellings of what may be one class are refused.
     """
-    blanks = {"", *map(tidy, source.blank)}
-    texts = [text for text in column.texts if text not in blanks]
+    texts = [text for text in column.texts if text]
     merged = {old: new for new, olds in source.merge_classes.items() for old in olds}
     for name in [*source.drop_classes, *merged]:
         if name not in texts:
@@ -43,11 +42,10 @@ def read_classes(column: Column, source: Source) -> tuple[list[str], Ints]:
     code_of = {name: code for code, name in enumerate(classes)}
     code_of |= {old: code_of.get(new, DROPPED) for old, new in merged.items()}
     code_of |= dict.fromkeys(source.drop_classes, DROPPED)
-    code_of |= dict.fromkeys(blanks, UNLABELED)
+    code_of[""] = UNLABELED
     codes = np.array([code_of[text] for text in column.texts])[column.which]
 
-    categorical = [name for name, kind in source.columns.items() if kind == "categorical"]
-    if not has_name(categorical, column.name):
+    if not source.has_exact_classes(column.name):
         _refuse_sheet_errors(column, texts)
         _refuse_twins(column, [name for name in classes if name in texts])
         _refuse_quantities(column, len(classes), int(np.sum(codes >= 0)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from ssl_mcs.errors import counted, listing, shorten
-from ssl_mcs.tables.added_columns import SOURCE, SUGGESTION
+from ssl_mcs.tables.added_columns import RECORD, SOURCE, SUGGESTION
 from ssl_mcs.tables.classes import joined_labels
 from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.table import Table
@@ -28,11 +28,13 @@ def describe_table(table: Table) -> Iterator[str]:
             f"Some cells seem to hold several labels, such as {shorten(joined[0])}. A row gets "
             "only one class, so each combination counts as a class of its own."
         )
-    if table.earlier and (n_predicted := int(table.earlier.is_predicted.sum())):
-        line = f"Took {counted(n_predicted, 'earlier prediction')} as blank again."
-        if SUGGESTION not in table.earlier.names:
+    if table.n_predictions:
+        line = f"Took {counted(table.n_predictions, 'earlier prediction')} as blank again."
+        if not table.earlier_names.keys() & {SUGGESTION, RECORD}:
             line += f" To keep a corrected one, change its {SOURCE} to given."
         yield line
+    if len(table.respelt):
+        yield f"Matched {counted(len(table.respelt), 'typed label')} to a class in another form."
 
 
 def describe_columns(features: Sequence[Feature]) -> Iterator[str]:

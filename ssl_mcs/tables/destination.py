@@ -11,6 +11,11 @@ from ssl_mcs.tables.formats import suffixes
 def check_destination(path: Path, sources: Sequence[Path | None], *, force: bool) -> None:
     """Refuse a path that a copy of the first source cannot, or must not, be written to."""
     _check_format(path, sources[0])
+    check_path(path, sources, force=force)
+
+
+def check_path(path: Path, sources: Sequence[Path | None], *, force: bool) -> None:
+    """Refuse a path that nothing can, or may, be written to."""
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: must name a file in a folder that exists.")
     if not os.access(path.parent, os.W_OK):

@@ -23,6 +23,11 @@ class TableOptions(Section):
     sheet: str | None = None
     text_model: str | None = None
 
+    def has_exact_classes(self, target: str) -> bool:
+        """Tell whether the target is given the kind categorical, so that no spelling is a slip."""
+        kinds = {" ".join(name.split()).casefold(): kind for name, kind in self.columns.items()}
+        return kinds.get(target.casefold()) == "categorical"
+
 
 class Source(TableOptions):
     """A data set in a config: a bundled one by name, or a file, and what to keep of it."""

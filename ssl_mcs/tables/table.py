@@ -9,18 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.arrays import Ints
+from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.added_columns import ADDED, free_name
+from ssl_mcs.tables.added_columns import ADDED, RECORD, SOURCE, free_name
+from ssl_mcs.tables.answers import match_answers
 from ssl_mcs.tables.cells import SEQUENCES, has_name, restore, tidy
+from ssl_mcs.tables.columns import strings
 from ssl_mcs.tables.columns.column import Column, as_cells
 from ssl_mcs.tables.columns.feature import Feature
+from ssl_mcs.tables.columns.kinds import kind_of_type
 from ssl_mcs.tables.columns.reader import ColumnReader
-from ssl_mcs.tables.earlier import Earlier, find_added, read_earlier
 from ssl_mcs.tables.formats.contents import Contents
 from ssl_mcs.tables.formats.frames import Frame
 from ssl_mcs.tables.formats.opening import open_file
 from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.tables.records import checksums
+from ssl_mcs.tables.records.edits import apply_edits, refuse_misplaced_rows
+from ssl_mcs.tables.records.finding import Found, find_record
+from ssl_mcs.tables.records.history import History
+from ssl_mcs.tables.records.written import Written
 
 
 @dataclass
@@ -34,7 +41,16 @@ class Table:
     """The target, with earlier predictions blank again, and the columns that may be features."""
     set_aside: dict[str, str] = field(default_factory=dict)
     """By name, why a column is not data."""
-    earlier: Earlier | None = None
+    earlier: Written | None = None
+    """The record of an earlier output, with its origins brought up to date."""
+    earlier_names: dict[str, str] = field(default_factory=dict)
+    """The columns that it added, by their roles."""
+    added: set[str] = field(default_factory=set)
+    """All that any earlier run added, and the user's copies of them."""
+    n_predictions: int = 0
+    """How many of its predictions are blank again."""
+    respelt: Ints = field(default_factory=lambda: np.arange(0))
+    """The rows whose label was typed in another form than its class has."""
 
     @property
     def n_rows(self) -> int:
@@ -52,11 +68,18 @@ class Table:
         return {name: place for place, name in enumerate(self.contents.names)}
 
     @property
-    def added_names(self) -> list[str]:
+    def added_names(self) -> dict[str, str]:
         """The added columns' names: those of an earlier run, or else unlike any of the table's."""
-        earlier_names = self.earlier.names if self.earlier else {}
         taken = [*self.places, self.target]
-        return [earlier_names.get(role) or free_name(role, taken) for role in ADDED]
+        return {role: self.earlier_names.get(role) or free_name(role, taken) for role in ADDED}
+
+    def history(self) -> History:
+        """Return where each label came from. Rows of which nothing was written are a new round."""
+        history = History.of_new_rows(self.n_rows)
+        if self.earlier:
+            history = self.earlier.history.take(np.arange(self.n_rows))
+        history.admit(self.labels.row_texts != "")
+        return history
 
     def find(self, name: str) -> str:
         """Return the column of this name, or else the only one that differs in case."""
@@ -72,12 +95,20 @@ class Table:
     def read_features(self, names: list[str], options: TableOptions) -> list[Feature]:
         """Read these columns, each as the kind that the options give or that it shows."""
         given = {self.find(name): kind for name, kind in options.columns.items()}
-        return self._reader(names, options).read(given)
+        return self._checked(self._reader(names, options).read(given))
 
     def read_like(self, earlier: Sequence[Feature], options: TableOptions) -> list[Feature]:
         """Read the columns that an earlier table used, as the same kinds and in the same order."""
         names = [self.find(feature.name) for feature in earlier]
-        return self._reader(names, options).read_like(earlier)
+        return self._checked(self._reader(names, options).read_like(earlier))
+
+    def _checked(self, features: list[Feature]) -> list[Feature]:
+        """Return the features, unless they show that the record has been parted from its rows."""
+        used = [feature for feature in features if feature.is_used]
+        if self.earlier and self.earlier.rows.any() and used:
+            rows = checksums.of_rows(used)
+            refuse_misplaced_rows(self.earlier, rows, self.earlier_names[RECORD])
+        return features
 
     def _reader(self, names: list[str], options: TableOptions) -> ColumnReader:
         columns = [self.columns[name] for name in names]
@@ -111,12 +142,13 @@ def read_table(
     columns[table.target] = _one_label_each(table.labels)
     _refuse_uncomputed_labels(table)
 
-    added = find_added(columns, table.target, has_header=contents.has_header)
-    table.earlier = read_earlier(columns, table.target, added)
-    if table.earlier:
-        table.columns = {name: _unguarded(column) for name, column in columns.items()}
-    table.columns[table.target] = _given_labels(table)
-    _set_aside(table, {name for roles in added for name in roles.values()}, options)
+    is_typed = _are_typed_among_texts(table.labels)
+    columns[table.target] = _without_blank_marks(
+        table.labels, [contents.blank_label, *options.blank]
+    )
+    table.added, table.earlier_names, table.earlier = _find_record(table)
+    _keep_given_labels(table, is_typed, options)
+    _set_aside(table, options)
     return table
 
 
@@ -156,7 +188,9 @@ def _refuse_uncomputed_labels(table: Table) -> None:
 
 def _unguarded(column: Column) -> Column:
     """Return a column without the apostrophes that an earlier output put before its formulas."""
-    if pd.api.types.infer_dtype(column.cells) != "string":
+    if kind_of_type(column.cells) is not None:
+        return column
+    if not strings.contains(column.distinct.texts, "^'").any():
         return column
     texts = np.array([restore(text) for text in column.texts], object)
     if (texts == column.texts).all():
@@ -164,21 +198,52 @@ def _unguarded(column: Column) -> Column:
     return column.with_texts(texts[column.which])
 
 
-def _given_labels(table: Table) -> Column:
-    """Return the target without the format's marks for a blank, and without earlier predictions."""
-    labels = table.labels
-    is_mark = (labels.texts != "") & np.isin(labels.texts, [table.contents.blank_label, "[]"])
-    is_blank = is_mark[labels.which]
-    if table.earlier:
-        is_blank |= table.earlier.is_predicted
-    if not is_blank.any():
+def _are_typed_among_texts(labels: Column) -> Array:
+    """Tell the labels that are numbers or the like, in a column where others are text."""
+    if not pd.api.types.infer_dtype(labels.cells).startswith("mixed"):
+        return np.zeros(len(labels.cells), bool)
+    is_text = np.array([isinstance(cell, str) for cell in labels.cells])
+    return np.asarray(~is_text & (labels.row_texts != "") & is_text.any())
+
+
+def _without_blank_marks(labels: Column, marks: list[str]) -> Column:
+    is_mark = (labels.texts != "") & np.isin(labels.texts, [*map(tidy, marks), "[]"])
+    if not is_mark.any():
         return labels
-    return labels.with_texts(np.where(is_blank, "", labels.row_texts))
+    return labels.with_texts(np.where(is_mark[labels.which], "", labels.row_texts))
 
 
-def _set_aside(table: Table, added: set[str], options: TableOptions) -> None:
+def _find_record(table: Table) -> Found:
+    """Find the added columns. In an earlier output, undo the guards on cells first."""
+    has_header = table.contents.has_header
+    unguarded = {name: _unguarded(column) for name, column in table.columns.items()}
+    found = find_record(unguarded, table.target, has_header=has_header)
+    if found.written:
+        table.columns = unguarded
+    return found
+
+
+def _keep_given_labels(table: Table, is_typed: Array, options: TableOptions) -> None:
+    """Blank an earlier output's predictions, and spell what a person typed as its class is."""
+    if not table.earlier and not is_typed.any():
+        return
+    texts = table.labels.row_texts
+    is_prediction = np.zeros(table.n_rows, bool)
+    if table.earlier:
+        sources = table.columns.get(table.earlier_names.get(SOURCE, ""))
+        is_prediction, is_answer = apply_edits(table.earlier, table.labels, sources)
+        is_typed = is_answer | (is_typed & ~is_prediction)
+    if not options.has_exact_classes(table.target):
+        matches = match_answers(texts[is_typed], texts[~is_typed])
+        table.respelt = np.flatnonzero(is_typed & np.isin(texts, list(matches)))
+        texts[table.respelt] = [matches[text] for text in texts[table.respelt]]
+    table.n_predictions = int(is_prediction.sum())
+    table.columns[table.target] = table.labels.with_texts(np.where(is_prediction, "", texts))
+
+
+def _set_aside(table: Table, options: TableOptions) -> None:
     for name, place in table.places.items():
-        if name in added:
+        if name in table.added:
             why = "added by an earlier run"
         elif place in table.contents.uncomputed:
             why = "formulas with no stored value"

@@ -16,7 +16,7 @@ from ssl_mcs.tables.cells import restore, tidy
 from ssl_mcs.tables.columns.amounts import read_bare_number
 from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.formats import suffixes
-from ssl_mcs.tables.formats.contents import Copy, Edit
+from ssl_mcs.tables.formats.contents import Copy, Edit, Prompt
 from ssl_mcs.tables.formats.delimited import DelimitedText, new_delimited
 from ssl_mcs.tables.formats.json_lines import new_json_lines
 from ssl_mcs.tables.table import Table
@@ -28,14 +28,26 @@ _THOUSANDS_POINT = re.compile(r"(?<=[0-9])\.(?=[0-9]{3}[^0-9.,]*$)")
 
 
 class EditedTable:
-    """A table with new cells. Its `features` say how the numbers in its text were read."""
+    """A table with new cells. Its `features` say how the numbers in its text were read.
 
-    def __init__(self, table: Table, new: NewCells, features: Sequence[Feature] = ()) -> None:
+    A workbook shows the rows of the `prompt`, and offers its choices in the target.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        new: NewCells,
+        features: Sequence[Feature] = (),
+        prompt: Prompt | None = None,
+    ) -> None:
         self._table = table
         self._contents = table.contents
         self._marks = {f.name: f.notation.decimal for f in features if f.notation.decimal}
         names = list(dict.fromkeys([*table.places, *new]))
-        self._edits = [Edit(name, names.index(name), cells) for name, cells in new.items()]
+        self._edits = [
+            Edit(name, names.index(name), cells, prompt if name == table.target else None)
+            for name, cells in new.items()
+        ]
 
     def frame(self) -> pd.DataFrame:
         """Return the rows of data. A frame keeps its index and types."""
@@ -73,7 +85,8 @@ class EditedTable:
         if suffix in suffixes.WORKBOOKS:
             from ssl_mcs.tables.formats.xlsx.worksheet import new_workbook
 
-            return new_workbook(self._with_numbers(self._contents.edited_rows(edits)))
+            rows = self._with_numbers(self._contents.edited_rows(edits))
+            return new_workbook(rows, self._edits, self._contents.data_lines_in_rows)
         if suffix in suffixes.PARQUET:
             from ssl_mcs.tables.formats.parquet import new_parquet
 

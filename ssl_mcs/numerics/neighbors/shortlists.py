@@ -92,9 +92,19 @@ class Shortlists(NamedTuple):
 
 def nearest(queries: Floats, points: Floats, k: int) -> tuple[Floats, Array]:
     """Return the distances to, and positions of, each query's `k` nearest points."""
+    queries, points = (np.ascontiguousarray(rows, float) for rows in (queries, points))
     lists = Shortlists.empty(len(queries), 1, min(k, len(points)))
     lists.absorb(queries, np.arange(len(queries)), References.ungrouped(points))
     return np.sqrt(lists.squares[:, 0]), lists.entries[:, 0]
+
+
+def nearest_others(points: Floats, k: int) -> tuple[Floats, Array]:
+    """Do as `nearest` for the points themselves, none of which is its own neighbour."""
+    distances, found = nearest(points, points, k + 1)
+    is_dropped = found == np.arange(len(points))[:, None]
+    is_dropped[~is_dropped.any(axis=1), -1] = True  # a point's earlier copies may fill its list
+    shape = (len(points), -1)
+    return distances[~is_dropped].reshape(shape), found[~is_dropped].reshape(shape)
 
 
 @compiled

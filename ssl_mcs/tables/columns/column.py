@@ -109,7 +109,7 @@ class Column:
         return Distinct(texts, np.bincount(which), merged_numbers), which
 
 
-def as_cells(values: Sequence[Any]) -> pd.Series:
+def as_cells(values: Sequence[Any] | Array) -> pd.Series:
     """Return a column's values, each in its own type. None is a gap."""
     return pd.Series(np.fromiter(values, object, len(values)), dtype=object, copy=False)
 

@@ -203,10 +203,10 @@ def _distinct_values(edit: Edit) -> list[str]:
 def _declare(edit: Edit) -> str:
     """Declare an added column."""
     values = _distinct_values(edit)
-    if not values:
-        kind = "string"
-    elif all(isinstance(cell, float) for cell in edit.cells.values()):
+    if values and all(isinstance(cell, float) for cell in edit.cells.values()):
         kind = "real"
-    else:
+    elif values and len(values) < len(edit.cells):
         kind = "{" + ",".join(values) + "}"
+    else:  # nothing at all, or a text of its own in each row
+        kind = "string"
     return f"@attribute {write_value(edit.name)} {kind}"

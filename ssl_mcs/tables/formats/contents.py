@@ -10,6 +10,13 @@ from ssl_mcs import limits
 from ssl_mcs.arrays import Ints
 
 
+class Prompt(NamedTuple):
+    """Rows of data in which a person is to fill a column, and the values to choose from."""
+
+    rows: list[int]
+    choices: list[Any]
+
+
 class Edit(NamedTuple):
     """New cells for one column, by row of data. None empties a cell."""
 
@@ -17,6 +24,7 @@ class Edit(NamedTuple):
     place: int
     """The column's position. One beyond the last adds a column."""
     cells: Mapping[int, Any]
+    prompt: Prompt | None = None
 
 
 class Copy(NamedTuple):
@@ -61,6 +69,11 @@ class Contents(ABC):
     @abstractmethod
     def edited_frame(self, edits: list[Edit], *, with_notes: bool = False) -> pd.DataFrame:
         """Return the rows of data with these edits made, and on request the notes among them."""
+
+    @property
+    def data_lines_in_rows(self) -> Ints:
+        """Where the rows of data are among the edited rows."""
+        return self.lines
 
     def notes(self) -> dict[int, str]:
         """Return why each note is not data, by its position in the frame that has the notes."""

@@ -30,6 +30,10 @@ class Frame(Contents):
         self.columns = [cells.iloc[self._positions] for cells in self.columns]
         self.passed_over = notes
 
+    @property
+    def data_lines_in_rows(self) -> Ints:
+        return self._positions + 1  # after the header
+
     def notes(self) -> dict[int, str]:
         return self.passed_over
 

@@ -32,7 +32,7 @@ class Grid(Contents):
         """Return the edits by line, with the headings of the columns that they add."""
         lines = self.lines.tolist()
         changes: Changes = defaultdict(dict)
-        for name, place, cells in edits:
+        for name, place, cells, _ in edits:
             if self.has_header and place >= len(self.names):
                 changes[self.header][place] = name
             for row, cell in cells.items():

@@ -41,7 +41,7 @@ class JsonLines(Frame):
 
     def copy(self, edits: list[Edit]) -> Copy:
         records = [dict(record) for record in self._records]
-        for name, place, cells in edits:
+        for name, place, cells, _ in edits:
             key = self._keys[place] if place < len(self._keys) else name
             for row, cell in cells.items():
                 records[row][key] = cell

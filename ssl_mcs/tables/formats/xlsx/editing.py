@@ -2,7 +2,7 @@
 
 import heapq
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -30,8 +30,9 @@ class SheetEditor:
         self._lost_masters: dict[str, Any] = {}
         self._has_replaced_formulas = False
 
-    def edit(self, part: str) -> None:
-        """Change the sheet in this part of the package."""
+    def edit(self, part: str, shown_lines: Collection[int] = ()) -> None:
+        """Change the sheet in this part of the package, and unhide some of its rows."""
+        self._shown_lines = shown_lines
         sheet = self._package.edit_children(part, "sheetData", "row", self._edit_rows)
         last_place = max(map(max, self._changes.values()))
         for dimension in sheet.iterfind("{*}dimension"):
@@ -48,6 +49,8 @@ class SheetEditor:
         for line, candidates in groupby(merged, itemgetter(0)):
             _, row = next(candidates)  # the sheet's own row, if it has one
             row.set("r", str(line + 1))
+            if line in self._shown_lines:
+                row.attrib.pop("hidden", None)
             cells = dict(numbered_cells(row))
             if next(row.iter("{*}f"), None) is not None:
                 self._release_formulas(line, cells)

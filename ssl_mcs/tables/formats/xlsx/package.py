@@ -12,6 +12,8 @@ from lxml import etree
 
 from ssl_mcs import limits
 
+_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
+
 
 class Package:
     """The parts of a workbook. A copy keeps each part that was not opened for editing as it is."""
@@ -23,6 +25,7 @@ class Package:
         self._edited: dict[str, Any] = {}
         self._streamed: dict[str, tuple[bytes, list[bytes]]] = {}
         self._removed: set[str] = set()
+        self._added: list[str] = []
         [self.workbook] = self.related("", "officeDocument").values()
         self.namespace: str = self.read(self.workbook).tag.removesuffix("workbook")
         """What the tags of its sheets start with, in braces."""
@@ -98,6 +101,21 @@ class Package:
         self._edited[part] = events.root
         return events.root
 
+    def add(self, owner: str, kind: str, part: str, root: Any) -> str:
+        """Add a part of a kind that its owner has already. Return the id of the reference."""
+        self._edited[part] = root
+        self._added.append(part)
+        types = self.edit("[Content_Types].xml")
+        override = etree.QName(etree.QName(types).namespace, "Override")
+        etree.SubElement(
+            types, override, PartName=f"/{part}", ContentType=_CONTENT_TYPE.format(kind)
+        )
+        links = self.edit(_relationships(owner))
+        key = "rId" + posixpath.basename(part).removesuffix(".xml")
+        like_types = (link.get("Type") for link in links if link.get("Type").endswith(f"/{kind}"))
+        etree.SubElement(links, links[0].tag, Id=key, Type=next(like_types), Target=f"/{part}")
+        return key
+
     def remove(self, owner: str, kind: str) -> None:
         """Remove the parts of one kind that a part refers to, and every mention of them."""
         for key, part in self.related(owner, kind).items():
@@ -113,7 +131,7 @@ class Package:
         """Return the package with its edits."""
         stream = io.BytesIO()
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as copy:
-            for name in self._archive.namelist():
+            for name in [*self._archive.namelist(), *self._added]:
                 if name in self._edited:
                     tree = self._edited[name].getroottree()
                     xml = etree.tostring(tree, encoding="UTF-8", standalone=True)

@@ -36,6 +36,7 @@ class ValueReader:
         self._time_formats = _time_formats(package)
         self.merged: list[Range] = []
         self.array_formulas: list[Range] = []
+        self.is_filtered = False
         self.time_styles: dict[Any, str] = {}
         """The style in which each date, time or duration is shown."""
 
@@ -43,15 +44,18 @@ class ValueReader:
         """Yield the rows that hold values, with their lines."""
         self.merged = []
         self.array_formulas = []
+        self.is_filtered = False
         for line, element in numbered_rows(self._row_elements(part)):
             values = {place: self._value(cell) for place, cell in numbered_cells(element)}
             if filled := [place for place, value in values.items() if value is not None]:
                 yield line, [values.get(place) for place in range(max(filled) + 1)]
 
     def _row_elements(self, part: str) -> Iterator[Any]:
-        for element in self._package.stream(part, "row", "mergeCell"):
+        for element in self._package.stream(part, "row", "mergeCell", "filterColumn"):
             if element.tag.endswith("row"):
                 yield element
+            elif element.tag.endswith("filterColumn"):
+                self.is_filtered = True
             else:
                 self.merged.append(Range.of(element.get("ref")))
 

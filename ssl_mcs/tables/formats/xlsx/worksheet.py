@@ -7,6 +7,7 @@ from typing import Any
 import openpyxl
 
 from ssl_mcs import limits
+from ssl_mcs.arrays import Ints
 from ssl_mcs.errors import InputError, listing, unknown
 from ssl_mcs.tables.cells import has_name
 from ssl_mcs.tables.formats.contents import Copy, Edit
@@ -14,7 +15,7 @@ from ssl_mcs.tables.formats.grid import Changes, Grid
 from ssl_mcs.tables.formats.headers import HEADER_WITHIN
 from ssl_mcs.tables.formats.layout import find_layout
 from ssl_mcs.tables.formats.suffixes import WORKBOOKS
-from ssl_mcs.tables.formats.xlsx import widening
+from ssl_mcs.tables.formats.xlsx import prompts, widening
 from ssl_mcs.tables.formats.xlsx.addresses import MOST_ROWS, Range, refuse_excess
 from ssl_mcs.tables.formats.xlsx.editing import SheetEditor
 from ssl_mcs.tables.formats.xlsx.package import Package
@@ -61,10 +62,21 @@ class Worksheet(Grid):
             # Every column of an Excel table needs its name as its heading.
             if self._tables[table].top == self.header:
                 changes[self.header] |= {place: names[place] for place in taken_in}
-        SheetEditor(package, changes, self.header, self._reader.time_styles).edit(self._part)
+        editor = SheetEditor(package, changes, self.header, self._reader.time_styles)
+        editor.edit(self._part, self._lines_to_show(package, edits))
+        if any(edit.prompt for edit in edits):
+            prompts.clear_filters(package, self._part)
+        prompts.offer_choices(package, self._part, edits, self.lines)
         widening.widen_filter(package, self._part, self.header, last_place)
         widening.show_columns(package.edit(self._part), len(self.names), last_place)
         return Copy(package.save())
+
+    def _lines_to_show(self, package: Package, edits: list[Edit]) -> set[int]:
+        """Return the rows that are asked about and, if a filter is to be cleared, all others."""
+        asked = [row for edit in edits if edit.prompt for row in edit.prompt.rows]
+        if asked and (self._reader.is_filtered or prompts.has_filtered_table(package, self._part)):
+            return set(self.lines.tolist())
+        return set(self.lines[asked].tolist())
 
     def _refuse_array_formulas(self, edit: Edit) -> None:
         for block in self._reader.array_formulas:
@@ -105,8 +117,8 @@ def check_new_workbook(rows: list[list[Any]]) -> None:
             refuse_long_cell(cell, line, place)
 
 
-def new_workbook(rows: list[list[Any]]) -> Copy:
-    """Return a workbook of these rows."""
+def new_workbook(rows: list[list[Any]], edits: list[Edit], data_lines: Ints) -> Copy:
+    """Return a workbook of these rows, in which the edits have been made already."""
     check_new_workbook(rows)
     empty = io.BytesIO()
     openpyxl.Workbook().save(empty)
@@ -117,6 +129,7 @@ def new_workbook(rows: list[list[Any]]) -> Copy:
         if filled := {place: cell for place, cell in enumerate(row) if cell is not None}:
             changes[line] = filled
     SheetEditor(package, changes, -1, {}).edit(part)
+    prompts.offer_choices(package, part, edits, data_lines)
     return Copy(package.save())
 
 
@@ -128,6 +141,8 @@ def _choose_sheet(package: Package, reader: ValueReader, options: TableOptions, 
         return options.sheet
     candidates = []
     for name, part in parts.items():
+        if name == prompts.CHOICES_SHEET:
+            continue
         head = (row for _, row in islice(reader.rows(part), HEADER_WITHIN))
         if any(has_name(row, known) or not options.header for row in head):
             candidates.append(name)

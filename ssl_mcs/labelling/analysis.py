@@ -1,0 +1,80 @@
+"""What one fit shows: a suggestion for each row, the rows to look at, and the rows to judge by."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.labelling.checks.class_shares import ClassShares
+from ssl_mcs.labelling.checks.comparison import Comparison, surprise
+from ssl_mcs.labelling.checks.coverage import Unfamiliar, find_unfamiliar
+from ssl_mcs.labelling.checks.doubts import find_doubts
+from ssl_mcs.labelling.correction import estimate_weights, is_borne_out, reweigh
+from ssl_mcs.labelling.evidence import Evidence, gather_evidence
+from ssl_mcs.labelling.fitting import Fit
+from ssl_mcs.labelling.rows import Rows
+
+# The labels are known to be no random sample by then, so the usual level will do.
+_SHARES_DIFFER = surprise(0.05)
+
+
+class Analysis(NamedTuple):
+    """The arrays have an entry for every row that was learnt from."""
+
+    rows: Rows
+    fit: Fit
+    evidence: Evidence
+    proba: Floats
+    is_corrected: bool
+    """Whether those were corrected for the blank rows' class shares."""
+    suggestions: Ints
+    is_doubtful: Array
+    unfamiliar: Unfamiliar
+
+    @property
+    def confidence(self) -> Floats:
+        """The chance that a blank row's suggestion is right."""
+        return np.asarray(self.proba.max(axis=1))
+
+    @property
+    def is_right(self) -> Array:
+        """Which labelled rows the model gets right without their own label."""
+        return np.asarray(self.proba.argmax(axis=1) == self.rows.codes)
+
+
+def analyse(rows: Rows, fit: Fit, rng: np.random.Generator) -> Analysis:
+    """Run the checks on a fit."""
+    given = np.flatnonzero(rows.is_labelled)
+    evidence = gather_evidence(rows, fit, rng)
+    corrected = _corrected(rows, fit, evidence, rng)
+    proba = fit.proba if corrected is None else corrected
+
+    suggestions = proba.argmax(axis=1)
+    is_doubtful = np.zeros(len(rows.codes), bool)
+    suggestions[given], is_doubtful[given] = find_doubts(
+        fit.proba[given], rows.codes[given], fit.is_held_out[given], fit.groups[given]
+    )
+    for row, likely in rows.misspelt.items():
+        suggestions[row] = likely
+        is_doubtful[row] = True
+    unfamiliar = find_unfamiliar(rows.features, fit.points, given, rows.blank)
+    return Analysis(
+        rows, fit, evidence, proba, corrected is not None, suggestions, is_doubtful, unfamiliar
+    )
+
+
+def _corrected(rows: Rows, fit: Fit, evidence: Evidence, rng: np.random.Generator) -> Floats | None:
+    """Return the probabilities under the blank rows' class shares, if those evidently differ."""
+    has_random_labels = any(not sample.audit_round for sample in evidence.samples)
+    if has_random_labels or not len(rows.blank):
+        return None
+    given = np.flatnonzero(rows.is_labelled)
+    findings = ClassShares()(Comparison(rows, fit, [], given, rows.blank, rng))
+    if not any(finding.score > _SHARES_DIFFER for finding in findings):
+        return None
+    weights = estimate_weights(rows.codes[given], fit.proba[rows.blank])
+    audited = np.flatnonzero((evidence.weights > 0) & rows.is_labelled)
+    if not is_borne_out(weights, fit.proba[audited], rows.codes[audited]):
+        return None
+    was_blank = rows.is_blank | (evidence.weights > 0) | (evidence.taken_out > 0)
+    return np.where(was_blank[:, None], reweigh(fit.proba, weights), fit.proba)

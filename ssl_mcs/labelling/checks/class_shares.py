@@ -1,0 +1,78 @@
+"""Whether a sample has other class shares than the other rows, or lacks a class."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding, surprise
+from ssl_mcs.labelling.checks.z_scores import z_scores
+from ssl_mcs.numerics.probabilities import normalize
+
+# The held-out probabilities of a class with fewer labels say more of the folds than of the rows.
+_LEAST_LABELS = 5
+# No probability is quite zero, so every row keeps some after the rare classes are taken out.
+_LEAST_PROBABILITY = 1e-12
+
+
+class ShareDiffers(NamedTuple):
+    """A class has this share of the sample, and evidently another of the other rows."""
+
+    name: str
+    share: float
+    is_oversampled: bool
+
+
+class ClassLacking(NamedTuple):
+    """A class that was labelled later has no row in the sample, and this share of the others."""
+
+    name: str
+    share: float
+
+
+class ClassShares(Check):
+    """A test of each class's mean probability on the two sides.
+
+    The labelled shares are divided out first, or a class with few labels would not register.
+    """
+
+    threshold = surprise(0.001)
+
+    def __call__(self, comparison: Comparison) -> list[Finding]:
+        rows, proba = comparison.rows, comparison.fit.proba
+        sizes = np.bincount(rows.codes[rows.is_labelled], minlength=len(rows.classes))
+        tested = np.flatnonzero(sizes >= _LEAST_LABELS)
+        if len(tested) < 2:
+            return []
+        ours, theirs = (
+            normalize(proba[side][:, tested] / sizes[tested] + _LEAST_PROBABILITY)
+            for side in (comparison.sample, comparison.others)
+        )
+        z = z_scores(ours, theirs)
+        # Two classes make one test, and the one that was labelled too often is named.
+        place = int(z.argmax() if len(z) == 2 else np.abs(z).argmax())
+        n_tests = 1 if len(z) == 2 else len(z)
+        p = 2 * n_tests * ndtr(-abs(z[place]))
+        share = float(np.mean(rows.codes[comparison.sample] == tested[place]))
+        reason = ShareDiffers(rows.classes[tested[place]], share, bool(z[place] > 0))
+        return [Finding(surprise(p), self.threshold, reason)]
+
+
+class LackingClass(Check):
+    """Whether a random sample could have missed a class of which other labels now tell."""
+
+    threshold = surprise(0.02)
+
+    def __call__(self, comparison: Comparison) -> list[Finding]:
+        rows, others = comparison.rows, comparison.others
+        suggested = comparison.fit.proba[others].argmax(axis=1)
+        classes = np.where(rows.is_labelled[others], rows.codes[others], suggested)
+        shares = np.bincount(classes, minlength=len(rows.classes)) / len(others)
+        shares[rows.codes[comparison.sample]] = 0
+        code = int(shares.argmax())
+        p = (1 - shares[code]) ** len(comparison.sample) * np.count_nonzero(shares)
+        if not shares[code]:
+            return []
+        return [
+            Finding(surprise(p), self.threshold, ClassLacking(rows.classes[code], shares[code]))
+        ]

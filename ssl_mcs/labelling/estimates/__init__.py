@@ -1,0 +1,1 @@
+"""What the evidence says of the blank rows, as numbers."""

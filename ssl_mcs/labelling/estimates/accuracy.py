@@ -1,0 +1,57 @@
+"""How many of the blank rows' suggestions are right."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from ssl_mcs.labelling.analysis import Analysis
+from ssl_mcs.labelling.estimates.intervals import Proportions, estimate_proportions
+from ssl_mcs.tables.columns.slips import are_slips
+from ssl_mcs.tables.records.history import Origin
+
+# Advice comes in round numbers.
+_ROWS_AT_A_TIME = 10
+
+
+class Accuracy(NamedTuple):
+    """The expected share, and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    n_to_halve: int | None
+    """How many more audit rows would halve the interval, if any number would."""
+
+
+def estimate_accuracy(analysis: Analysis) -> Accuracy | None:
+    """Return the accuracy, unless the evidence is too little or leaves out too many rows."""
+    rows, evidence = analysis.rows, analysis.evidence
+    n_uncovered = len(rows.blank) - len(evidence.covered)
+    if n_uncovered and not are_slips(n_uncovered, len(rows.blank)):
+        return None
+    # Once rows have been taken from the blank ones, the rest are easier or harder than a sample.
+    has_later_labels = (rows.is_labelled & ~rows.history.is_of(Origin.GIVEN)).any()
+    chances = analysis.confidence[:, None] if has_later_labels and len(rows.blank) else None
+    found = estimate_proportions(evidence, rows.is_labelled, analysis.is_right[:, None], chances)
+    if found is None:
+        return None
+    [low], [high] = found.interval()
+    # A few rows of which nothing is known may be all right, or all wrong.
+    unknown = n_uncovered / max(len(rows.blank), 1)
+    return Accuracy(
+        float(found.value[0]),
+        float(low * (1 - unknown)),
+        float(high * (1 - unknown) + unknown),
+        _rows_to_halve(found),
+    )
+
+
+def _rows_to_halve(found: Proportions) -> int | None:
+    def width(n_more: int) -> float:
+        [low], [high] = found.interval(n_more)
+        return float(high - low)
+
+    # Past half of the blank rows, a person may as well label them all.
+    candidates = range(_ROWS_AT_A_TIME, found.n_blank // 2 + 1, _ROWS_AT_A_TIME)
+    wanted = width(0) / 2
+    place = bisect_left(candidates, True, key=lambda n_more: width(n_more) <= wanted)
+    return candidates[place] if place < len(candidates) else None

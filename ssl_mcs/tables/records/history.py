@@ -1,0 +1,117 @@
+"""Where each row's label came from, and which audits the row could have been drawn for."""
+
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from ssl_mcs.arrays import Array, Floats, Ints
+
+
+class Origin(IntEnum):
+    """Where a label came from, or why a row has none. Outputs store these numbers."""
+
+    NEW = 0
+    """Nothing has been written of the row yet."""
+    PREDICTED = 1
+    UNSURE = 2
+    ASKED = 3
+    AUDIT = 4
+    GIVEN = 5
+    """The row had its label when it first came."""
+    ANSWERED = 6
+    CORRECTED = 7
+    CONFIRMED = 8
+    VOLUNTEERED = 9
+    """A person chose to fill a row that was left blank as unsure."""
+
+
+PICKED = (Origin.CORRECTED, Origin.CONFIRMED, Origin.VOLUNTEERED)
+"""A person chose these rows, perhaps by whether the model was right."""
+
+BY_A_PERSON = (Origin.GIVEN, Origin.ANSWERED, *PICKED)
+
+
+@dataclass
+class History:
+    """Arrays by row. A round begins whenever rows are added, drawn or picked."""
+
+    origins: Ints
+    births: Ints
+    """The round in which the row came. Only audits from then on could draw it."""
+    rounds: Ints
+    """The round in which the row was drawn for an audit or else picked by a person, or 0."""
+    chances: Floats
+    """The chance with which it was drawn, or 0 if it never was."""
+
+    @classmethod
+    def of_new_rows(cls, n_rows: int) -> Self:
+        """Return the history of rows of which nothing has been written."""
+        origins, births, rounds = np.zeros((3, n_rows), np.intp)
+        return cls(origins, births, rounds, np.zeros(n_rows))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """Return the rows of several histories, one after another."""
+        return cls(*map(np.concatenate, zip(*(part._arrays() for part in parts), strict=True)))
+
+    @property
+    def next_round(self) -> int:
+        """The number of a round that begins now."""
+        return int(max(self.births.max(), self.rounds.max())) + 1
+
+    @property
+    def is_drawn(self) -> Array:
+        """Which rows belong to an audit, answered or not."""
+        return self.chances > 0
+
+    @property
+    def is_picked(self) -> Array:
+        """Which rows a person chose to label."""
+        return self.is_of(*PICKED) & ~self.is_drawn
+
+    def take(self, rows: Array) -> Self:
+        """Return a copy of some rows."""
+        return type(self)(*(array[rows] for array in self._arrays()))
+
+    def is_of(self, *origins: Origin) -> Array:
+        """Tell the rows that have one of these origins."""
+        return np.isin(self.origins, origins)
+
+    def admit(self, is_labelled: Array) -> None:
+        """Take in the new rows, as one round."""
+        is_new = self.is_of(Origin.NEW)
+        self.origins[is_new] = np.where(is_labelled[is_new], Origin.GIVEN, Origin.PREDICTED)
+        self.births[self.births == 0] = self.next_round
+
+    def fill(self, rows: Array, is_as_predicted: Array) -> None:
+        """Note that a person has labelled these rows. A row that had a person's label stays so."""
+        before = self.origins[rows]
+        was_predicted = before == Origin.PREDICTED
+        self.origins[rows] = np.select(
+            [
+                was_predicted & is_as_predicted,
+                was_predicted,
+                before == Origin.UNSURE,
+                np.isin(before, (Origin.ASKED, Origin.AUDIT)),
+            ],
+            [Origin.CONFIRMED, Origin.CORRECTED, Origin.VOLUNTEERED, Origin.ANSWERED],
+            default=before,
+        )
+        self.rounds[self.is_picked & (self.rounds == 0)] = self.next_round
+
+    def empty(self, rows: Array) -> None:
+        """Note that these rows have no person's label. An audit does not forget them."""
+        self.origins[rows] = Origin.PREDICTED
+        self.rounds[rows] = np.where(self.is_drawn[rows], self.rounds[rows], 0)
+
+    def forget_unanswered_audits(self) -> None:
+        """An audit of which no row was answered is as if it had not been drawn."""
+        answered = self.rounds[self.is_drawn & self.is_of(*BY_A_PERSON)]
+        is_void = self.is_drawn & ~np.isin(self.rounds, answered)
+        self.rounds[is_void] = 0
+        self.chances[is_void] = 0
+
+    def _arrays(self) -> list[Array]:
+        return [getattr(self, field.name) for field in fields(self)]

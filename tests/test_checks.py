@@ -23,7 +23,7 @@ IS_SAMPLED = np.arange(N) < 200
 
 
 def reasons(*, is_sampled=IS_SAMPLED, **changes):
-    """Compare a sample with the other rows. Unless it is changed, everything is independent noise."""
+    """Compare a sample with the other rows. Unless changed, all is independent noise."""
     rng, n = np.random.default_rng(0), len(is_sampled)
     codes = rng.integers(3, size=n)
     parts = {

@@ -43,7 +43,7 @@ def test_evidence_is_limited_for_folds_for_very_many_labels_and_for_few_blank_ro
     assert of(100, worth=0.7) == pytest.approx(of(70))
     assert of(5000) == pytest.approx(of(800))
     assert of(100, n_blank=100) == pytest.approx(of(50))
-    assert of(100, n_blank=1) == of(100, n_blank=50)
+    assert of(100, n_blank=1) == pytest.approx(of(100, n_blank=50))
 
 
 def test_a_skipped_row_may_be_right_or_wrong():
@@ -85,11 +85,11 @@ def test_each_row_is_drawn_with_the_chance_that_is_recorded():
 def test_the_threshold_holds_even_for_an_overconfident_model():
     rng, n_met = np.random.default_rng(0), 0
     nothing = Outcomes(np.zeros(0), np.zeros(0, bool))
-    for _ in range(20):
+    for _ in range(150):
         confidence = 1 - rng.beta(0.4, 3, 1200) / 2
         is_right = rng.random(1200) < confidence**2
         curves = Curves(Outcomes(confidence[:200], is_right[:200]), rng)
-        plan = Plan(confidence[200:], 0.9, nothing)
+        plan = Plan(confidence[200:], 0.95, nothing)
         is_filled = confidence[200:] >= plan.threshold(plan.n_rows(curves.plausible(), rng))
-        n_met += is_filled.mean() > 0.3 and is_right[200:][is_filled].mean() >= 0.9
-    assert n_met >= 17
+        n_met += is_filled.mean() > 0.3 and is_right[200:][is_filled].mean() >= 0.95
+    assert n_met >= 135

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import make_moons
 
 from ssl_mcs import Labeller, label
 from tests.helpers import blobs
@@ -55,7 +56,7 @@ def test_a_biased_sample_gets_no_figure_until_it_is_audited():
     result = label(hide(frame, frame["x0"].rank() > 500), "kind", ask=80)
     assert (result.accuracy, result.baseline) == (None, None)
     assert result.differences[0].startswith("x0 is at most")
-    assert "Expected accuracy: unknown" in str(result) and "--ask" in str(result)
+    assert "Expected accuracy: unknown" in str(result) and "Fill 80 blank rows" in str(result)
     assert result.frame["kind"].isna().sum() == 80
     audited = label(result.frame.fillna({"kind": frame["kind"]}), "kind")
     assert audited.is_audited and audited.classes["tested"].sum() == 20
@@ -184,6 +185,17 @@ def test_a_date_that_decides_the_class_cancels_the_figure_for_later_rows():
 
 
 @pytest.mark.parametrize("habit", ["correct", "confirm"])
+def test_rows_that_a_person_picks_do_not_give_held_out_labels_away(habit):
+    X, truth = make_moons(1500, noise=0.35, random_state=0)
+    frame = pd.DataFrame(X).add_prefix("x").assign(kind=np.array(["a", "b"])[truth])
+    labeller = Labeller(hide(frame, frame.index < 150), "kind")
+    is_right = labeller.result().frame["kind"] == frame["kind"]
+    is_picked = (is_right == (habit == "confirm")) & (frame.index >= 600)
+    labeller.answer(frame["kind"][is_picked].to_dict())
+    assert holds(labeller.result(), frame)
+
+
+@pytest.mark.parametrize("habit", ["correct", "confirm"])
 def test_rows_that_a_person_picks_are_no_random_sample(habit):
     frame = table(spread=3)
     output = label(hide(frame, ROWS < 150), "kind").frame
@@ -213,6 +225,15 @@ def test_first_labels_and_an_audit_count_together_and_a_skipped_row_is_remembere
     again = label(result.frame, "kind")
     assert again.interval == result.interval and width(again) > width(second)
     assert again.frame["review"][skipped].str.contains("skipped").all()
+
+
+def test_asking_takes_the_hard_rows_away_and_the_interval_follows():
+    frame = table(spread=1.6)[:300]
+    labeller = Labeller(hide(frame, ROWS[:300] < 100), "kind")
+    first = labeller.result()
+    labeller.answer(frame["kind"][labeller.ask(60, audit=0)].to_dict())
+    result = labeller.result()
+    assert holds(result, frame) and width(result) < width(first)
 
 
 def test_the_advised_audit_about_halves_the_interval():
@@ -273,6 +294,9 @@ def test_a_precision_that_the_labels_cannot_show_gets_advice():
     frame = table(spread=1.9)
     result = label(hide(frame, ROWS < 30), "kind", precision=0.95)
     assert f"--audit {result.sure.n_audit}" in str(result)
+    asked = label(hide(frame, ROWS < 30), "kind", audit=result.sure.n_audit)
+    after = label(answered(asked, frame), "kind", precision=0.95)
+    assert after.counts["predicted"] > 100 > result.counts["predicted"]
 
 
 def test_a_column_that_is_filled_in_with_the_label_is_left_out():

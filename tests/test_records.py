@@ -33,7 +33,7 @@ def label(source, **options):
 def table(classes=("ash", "elm", "oak")):
     codes = np.arange(60) % len(classes)
     x = (codes + np.random.default_rng(0).normal(0, 0.3, 60)).round(3)
-    return pd.DataFrame({"x": x, "kind": pd.Series(np.array(classes, object)[codes])[:N_GIVEN]})
+    return pd.DataFrame({"x": x}).assign(kind=pd.Series(np.array(classes, object)[codes[:N_GIVEN]]))
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
 """What one fit shows: a suggestion for each row, the rows to look at, and the rows to judge by."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.labelling.checks.class_shares import ClassShares
 from ssl_mcs.labelling.checks.comparison import Comparison, surprise
 from ssl_mcs.labelling.checks.coverage import Unfamiliar, find_unfamiliar
@@ -16,6 +17,8 @@ from ssl_mcs.labelling.rows import Rows
 
 # The labels are known to be no random sample by then, so the usual level will do.
 _SHARES_DIFFER = surprise(0.05)
+# Fewer picked rows than this for each other label change a fit less than its own chance does.
+_LEAST_PICKED = 0.05
 
 
 class Analysis(NamedTuple):
@@ -30,6 +33,8 @@ class Analysis(NamedTuple):
     suggestions: Ints
     is_doubtful: Array
     unfamiliar: Unfamiliar
+    before_picks: Floats | None = None
+    """The probabilities of a fit without the rows that a person picked, if those may mislead."""
 
     @property
     def confidence(self) -> Floats:
@@ -42,8 +47,9 @@ class Analysis(NamedTuple):
         return np.asarray(self.proba.argmax(axis=1) == self.rows.codes)
 
 
-def analyse(rows: Rows, fit: Fit, rng: np.random.Generator) -> Analysis:
-    """Run the checks on a fit."""
+def analyse(rows: Rows, fit_to: Callable[[Ints], Fit], rng: np.random.Generator) -> Analysis:
+    """Fit to the rows' labels, and run the checks."""
+    fit = fit_to(rows.codes)
     given = np.flatnonzero(rows.is_labelled)
     evidence = gather_evidence(rows, fit, rng)
     corrected = _corrected(rows, fit, evidence, rng)
@@ -59,8 +65,34 @@ def analyse(rows: Rows, fit: Fit, rng: np.random.Generator) -> Analysis:
         is_doubtful[row] = True
     unfamiliar = find_unfamiliar(rows.features, fit.points, given, rows.blank)
     return Analysis(
-        rows, fit, evidence, proba, corrected is not None, suggestions, is_doubtful, unfamiliar
+        rows,
+        fit,
+        evidence,
+        proba,
+        corrected is not None,
+        suggestions,
+        is_doubtful,
+        unfamiliar,
+        _before_picks(rows, evidence, fit_to),
     )
+
+
+def _before_picks(rows: Rows, evidence: Evidence, fit_to: Callable[[Ints], Fit]) -> Floats | None:
+    """Fit again without the picked rows, since those know of the labels that are held out.
+
+    Confirmed rows echo the earlier labels, and corrected ones go against them. So held-out labels
+    seem too easy or too hard to a model that has learnt from such rows.
+    """
+    is_picked = evidence.taken_out > 0
+    is_kept = rows.is_labelled & ~is_picked
+    classes, renumbered = np.unique(rows.codes[is_kept], return_inverse=True)
+    if is_picked.sum() < _LEAST_PICKED * is_kept.sum() or len(classes) < 2:
+        return None
+    codes = np.full(len(is_kept), UNLABELED)
+    codes[is_kept] = renumbered
+    proba = np.zeros((len(codes), len(rows.classes)))
+    proba[:, classes] = fit_to(codes).proba
+    return proba
 
 
 def _corrected(rows: Rows, fit: Fit, evidence: Evidence, rng: np.random.Generator) -> Floats | None:

@@ -15,8 +15,11 @@ from ssl_mcs.labelling.fitting import Fit
 from ssl_mcs.labelling.rows import Rows
 from ssl_mcs.tables.records.history import Origin
 
-# Each fold learns from the others, so first labels vary more than independent rows would.
-_FOLD_WORTH = 0.7
+# Each fold learns from the others, so first labels vary more than independent rows would. They
+# lose this much of their worth if they are all that the model learns from.
+_FOLD_LOSS = 0.3
+# Rows are asked about by their confidence. Its quartiles among them part it into enough bands.
+_BAND_EDGES = (0.25, 0.5, 0.75)
 # Later rows always have later dates. That matters only if the model leans this much on a date.
 _LEAST_IMPORTANCE = 0.1
 
@@ -29,11 +32,8 @@ class Sample(NamedTuple):
     table: int
     audit_round: int = 0
     """0 for first labels."""
-
-    @property
-    def worth(self) -> float:
-        """What a row of it is worth beside an independent one."""
-        return 1 if self.audit_round else _FOLD_WORTH
+    worth: float = 1
+    """What a row of it is worth beside an independent one."""
 
 
 class Difference(NamedTuple):
@@ -75,7 +75,7 @@ def gather_evidence(rows: Rows, fit: Fit, rng: np.random.Generator) -> Evidence:
     is_audited = bool(len(rows.blank))
     used: list[Sample] = []
     for part in _parts(rows):
-        samples = finder.samples_for(part)
+        samples = [_without_asked(sample, part, rows, fit) for sample in finder.samples_for(part)]
         if not samples:
             continue
         n_blank = max(np.count_nonzero(part.is_member & rows.is_blank), 1)
@@ -93,6 +93,26 @@ def gather_evidence(rows: Rows, fit: Fit, rng: np.random.Generator) -> Evidence:
     covered = np.flatnonzero(is_covered)
     is_audited &= bool(used)
     return Evidence(covered, weights, taken_out, worths, used, is_audited, finder.differences)
+
+
+def _without_asked(sample: Sample, part: _Part, rows: Rows, fit: Fit) -> Sample:
+    """Weigh each row of a sample by the share of rows as confident that were not asked about.
+
+    Asking takes the hard rows away, so a sample's hard rows stand for fewer than they did.
+    """
+    history = rows.history
+    is_asked = part.is_member & history.is_of(Origin.ANSWERED) & ~history.is_drawn
+    is_own_audit = sample.audit_round and rows.is_own[sample.rows[0]]
+    if is_own_audit or not is_asked.any() or not len(rows.blank):
+        return sample
+    confidence = fit.proba.max(axis=1)
+    edges = np.quantile(confidence[is_asked], _BAND_EDGES)
+    bands = np.searchsorted(edges, confidence)
+    n_asked = np.bincount(bands[is_asked], minlength=len(edges) + 1)
+    # Half a row keeps the weight of a band that has no blank row left above zero.
+    n_left = np.bincount(bands[part.is_member & rows.is_blank], minlength=len(edges) + 1) + 0.5
+    share_left = n_left / (n_left + n_asked)
+    return sample._replace(weights=sample.weights * share_left[bands[sample.rows]])
 
 
 def _picked_since(sample: Sample, rows: Rows) -> Array:
@@ -165,8 +185,9 @@ class _SampleFinder:
         """Yield these first labels, if any could be held out. A row's copies count once."""
         sampled = np.flatnonzero(is_sampled)
         _, firsts = np.unique(self._fit.groups[sampled], return_index=True)
+        worth = 1 - _FOLD_LOSS * len(sampled) / self._rows.is_labelled.sum()
         if self._fit.is_held_out[sampled].any():
-            yield Sample(sampled[np.sort(firsts)], np.full(len(firsts), _FOLD_WORTH), table)
+            yield Sample(sampled[np.sort(firsts)], np.full(len(firsts), worth), table, worth=worth)
 
     def _is_like(
         self, sample: Ints, others: Ints, table: int, checks: list[Check], are_later: bool

@@ -11,14 +11,14 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ssl_mcs import registry
-from ssl_mcs.arrays import UNLABELED, Array
+from ssl_mcs.arrays import UNLABELED, Array, Ints
 from ssl_mcs.datasets.dataset import Encoded, encode
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.labelling import queries
 from ssl_mcs.labelling.analysis import Analysis, analyse
 from ssl_mcs.labelling.checks.spelling import find_misspelt
 from ssl_mcs.labelling.estimates.precision import find_sure_rows
-from ssl_mcs.labelling.fitting import fit_method
+from ssl_mcs.labelling.fitting import Fit, fit_method
 from ssl_mcs.labelling.output import Output, check_room
 from ssl_mcs.labelling.result import Labelling
 from ssl_mcs.labelling.rows import Rows, random_order
@@ -280,11 +280,14 @@ class Labeller:
     def _analyse(self) -> Analysis:
         if self._analysis is None:
             rows = self._read_labels(self._texts)
-            is_lasting = np.array([feature.kind != "date" for feature in self._features])
-            seed = int(self._rng(_FIT).integers(2**31))
-            fit = fit_method(self._method, self._encoded, rows.codes, is_lasting, seed)
-            self._analysis = self._last_analysis = analyse(rows, fit, self._rng(_CHECKS))
+            self._analysis = analyse(rows, self._fit, self._rng(_CHECKS))
+            self._last_analysis = self._analysis
         return self._analysis
+
+    def _fit(self, codes: Ints) -> Fit:
+        is_lasting = np.array([feature.kind != "date" for feature in self._features])
+        seed = int(self._rng(_FIT).integers(2**31))
+        return fit_method(self._method, self._encoded, codes, is_lasting, seed)
 
     @cached_property
     def _encoded(self) -> Encoded:

@@ -120,7 +120,10 @@ class Output:
             n_learnt_from=len(self.sources.tables) - 1,
         )
         own_names = [name for name in {*table.places, table.target} if name not in table.added]
-        return written.tokens(table.target, own_names, table.added_names)
+        added_names = table.added_names
+        if not table.contents.has_header:  # then no name is written, and none can change
+            added_names = {role: role for role in added_names}
+        return written.tokens(table.target, own_names, added_names)
 
 
 def check_room(sources: Sources, classes: list[Any], path: Path) -> None:

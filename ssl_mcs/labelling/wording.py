@@ -150,9 +150,10 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
     if outcome.accuracy is None:
         yield f"For a figure, use --audit {_FIRST_AUDIT} or --ask 40, fill those rows, and {again}."
     elif outcome.sure and outcome.sure.n_audit:
+        _, n_audit, n_sure = outcome.sure
         yield (
-            f"About {outcome.sure.n_possible:,} rows may be sure enough. To show that for most of "
-            f"them, label {outcome.sure.n_audit} random rows: --audit {outcome.sure.n_audit}."
+            f"For about {n_sure:,} rows to be sure enough, label {n_audit} more random rows: "
+            f"--audit {n_audit}."
         )
     elif n_more := outcome.audit_to_halve:
         yield f"To halve the interval, label {n_more:,} more random rows: --audit {n_more}."

@@ -6,10 +6,12 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 
-# A label is doubtful if the row makes it clearly less likely than a blind guess would be, and
-# another class is clearly likelier. Both factors were chosen on the development tables.
-_BELOW_A_GUESS = 0.75
+# A label is doubtful if the row makes it less likely than a blind guess would be, and another
+# class is clearly likelier. A rare class is poorly learnt too, so its rarity counts more than in
+# proportion. All three numbers were chosen on the development tables.
+_BELOW_A_GUESS = 0.9
 _OUTWEIGHED = 2
+_RARITY_POWER = 1.5
 # Two copies of a row that differ do not show which is wrong.
 _MANY_COPIES = 3
 
@@ -44,4 +46,5 @@ def find_doubts(held_out: Floats, codes: Ints, is_held_out: Array, groups: Ints)
 def blind_guesses(codes: Ints, n_classes: int) -> Floats:
     """Return each class's chance with nothing known of a row. A rare one is always unlikely."""
     shares = np.bincount(codes, minlength=n_classes) / len(codes)
-    return np.minimum(shares, 1 / n_classes)
+    commonness = np.minimum(shares * n_classes, 1)
+    return np.asarray(commonness**_RARITY_POWER / n_classes)

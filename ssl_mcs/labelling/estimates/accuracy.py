@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+import numpy as np
+
 from ssl_mcs.labelling.analysis import Analysis
 from ssl_mcs.labelling.estimates.intervals import Proportions, estimate_proportions
 from ssl_mcs.tables.columns.slips import are_slips
@@ -35,14 +37,36 @@ def estimate_accuracy(analysis: Analysis) -> Accuracy | None:
     if found is None:
         return None
     [low], [high] = found.interval()
+    shift = _shift_without_picks(analysis, found)
+    low = max(low + min(shift, 0), 0)
+    high = min(high + max(shift, 0), 1)
+    if found.n_blank:  # a whole number of them is right
+        low = np.floor(low * found.n_blank) / found.n_blank
+        high = np.ceil(high * found.n_blank) / found.n_blank
     # A few rows of which nothing is known may be all right, or all wrong.
     unknown = n_uncovered / max(len(rows.blank), 1)
     return Accuracy(
-        float(found.value[0]),
+        float(found.value[0] + shift / 2),
         float(low * (1 - unknown)),
         float(high * (1 - unknown) + unknown),
         _rows_to_halve(found),
     )
+
+
+def _shift_without_picks(analysis: Analysis, found: Proportions) -> float:
+    """Return how the figure would change if the samples from before any picks judged that model.
+
+    The truth may be near either figure: one is biased, and the other is of an earlier model.
+    """
+    rows, evidence, proba = analysis.rows, analysis.evidence, analysis.before_picks
+    if proba is None:
+        return 0
+    is_right = proba.argmax(axis=1) == rows.codes
+    chances = proba.max(axis=1, keepdims=True)
+    before = estimate_proportions(evidence, rows.is_labelled, is_right[:, None], chances)
+    assert before is not None  # the same rows are tested
+    earlier_part = evidence.taken_out.max()
+    return float(earlier_part * (before.value[0] - found.value[0]))
 
 
 def _rows_to_halve(found: Proportions) -> int | None:

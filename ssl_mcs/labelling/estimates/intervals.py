@@ -39,7 +39,10 @@ class Proportions(NamedTuple):
         """Return the 95% interval, as it is or as it would be with more random rows."""
         n_rows = min(self.n_effective + n_more, _MOST_EVIDENCE)
         # One more row's worth of variance on each side keeps a lucky sample from seeming exact.
-        gain = (self.value * (1 - self.value) + 1 / n_rows) / (self.noise + 1 / n_rows)
+        noise = self.noise + 1 / n_rows
+        gain = (self.value * (1 - self.value) + 1 / n_rows) / noise
+        # At the edge of its range a share has no variance, which would make the evidence worthless.
+        gain = np.maximum(gain, np.minimum(1 / np.sqrt(noise * n_rows), 1))
         if self.n_blank:  # the blank rows' own outcomes vary by chance too
             n_rows = 1 / (1 / n_rows + 1 / max(self.n_blank, _FEW_BLANK))
         n_plain = n_rows * gain

@@ -12,8 +12,9 @@ from scipy.special import expit, log_expit, logit
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.labelling.analysis import Analysis
 
-# The share of plausible curves under which the precision may be missed.
-_RISK = 0.1
+# The share of plausible curves under which the precision may be missed. The promise is nine times
+# in ten, and no curve fits a table exactly.
+_RISK = 0.05
 # Curves are drawn about the line of perfect calibration, with these spreads.
 _OFFSET_SPREAD = 1.0
 _SLOPE_SPREAD = 0.5
@@ -30,11 +31,11 @@ _AUDIT_SIZES = (20, 50, 100, 200, 400, 800)
 
 
 class Sure(NamedTuple):
-    """The rows to fill. If more could be, about how many, and the audit that would show it."""
+    """The rows to fill. If an audit would let many more be, its size and about how many."""
 
     rows: Ints
-    n_possible: int = 0
     n_audit: int | None = None
+    n_after_audit: int = 0
 
 
 class Outcomes(NamedTuple):
@@ -52,19 +53,25 @@ def find_sure_rows(analysis: Analysis, precision: float, rng: np.random.Generato
     picked = np.flatnonzero(evidence.taken_out)
     if not len(covered):
         return Sure(covered)
-    curves = Curves(Outcomes(confidence[judged], analysis.is_right[judged]), rng)
+    is_right = analysis.is_right
+    if analysis.before_picks is not None:  # confirmed rows may have given a held-out label away
+        is_right &= analysis.before_picks.argmax(axis=1) == analysis.rows.codes
+    curves = Curves(Outcomes(confidence[judged], is_right[judged]), rng)
     plan = Plan(
         confidence[covered], precision, Outcomes(confidence[picked], analysis.is_right[picked])
     )
     n_sure = plan.n_rows(curves.plausible(), rng)
     sure = covered[confidence[covered] >= plan.threshold(n_sure)]
-    n_possible = plan.n_rows(curves.plausible(), rng, risk=0.5)
-    if n_sure >= _MOST * n_possible:
-        return Sure(sure)
-    for n_audit in _AUDIT_SIZES:
-        if plan.n_rows(curves.after(n_audit, confidence[covered]), rng) >= _MOST * n_possible:
-            return Sure(sure, n_possible, n_audit)
-    return Sure(sure, n_possible)
+    n_wanted = _MOST * plan.n_rows(curves.plausible(), rng, risk=0.5)
+    best = Sure(sure)
+    # Past half of the blank rows, a person may as well label them all.
+    for n_audit in (size for size in _AUDIT_SIZES if 2 * size <= len(covered)):
+        if max(n_sure, best.n_after_audit) >= n_wanted:
+            break
+        n_after_audit = plan.n_rows(curves.after(n_audit, confidence[covered]), rng)
+        if n_after_audit > max(n_sure, best.n_after_audit):
+            best = Sure(sure, n_audit, n_after_audit)
+    return best
 
 
 class Curves:

@@ -7,6 +7,10 @@ from benchmarks import development
 from benchmarks.development import MOST_ROWS, TARGET
 
 NAMES = [*development.NUMERIC, *development.MIXED]
+# The rules of `label` are developed on one half, and judged on the other.
+JUDGED_ON = ["gaussian", "iris", "letter", "yeast", "german", "segment"]
+JUDGED_ON += ["churn", "penguins", "courses", "birds", "tweets"]
+DEVELOPED_ON = [name for name in NAMES if name not in JUDGED_ON]
 
 
 def table(name, banking):

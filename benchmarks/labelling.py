@@ -1,129 +1,165 @@
-"""How honest and how useful `label` is, on the development tables, however people choose rows.
+"""How honest and how useful `label` is, however people choose rows and whatever they do next.
 
     python -m benchmarks labelling[:BANKING.csv,TRIAL,...]
 
-The trials are `habits`, `noise` and `asking`. Without its file, banking is passed over.
-`noise` needs ``pip install cleanlab``.
+It runs on the half of the development tables on which the rules of `label` were not developed, or
+with ``developed`` on the other half. The trials are `habits`, `sequels`, `precision`, `noise` and
+`asking`. Without its file, banking is passed over. `noise` needs ``pip install cleanlab``.
 """
 
 import warnings
-from unittest import mock
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
+import ssl_mcs
 from benchmarks import habits
 from benchmarks.development import TARGET, banking_file
-from ssl_mcs.labelling import labeller
+from benchmarks.sequels import ASK, SEQUELS, answer
 
 KEY = ["trial", "table", "habit", "seed"]
-RANDOM, LOPSIDED, MISSING = "At random", "Mostly one class", "One class missing"
-PRECISION, ASK, NOISE = 0.95, 40, 0.1
-FAVOURABLE = ["optdigits", "segment", "banking"]
+RANDOM = "At random"
+PRECISION = 0.95
+NOISE = 0.1
+FIRST_LABELS = 100
+RARE = 0.1
 
 
 def label(frame, **options):
-    """Return the result, and the fit behind it: the probabilities before any correction."""
-    with mock.patch.object(labeller, "examine", wraps=labeller.examine) as examine:
-        result = labeller.label(frame, TARGET, **options)
-    return result, examine.call_args.args[1]
+    return ssl_mcs.label(frame, TARGET, **options)
 
 
-def answer(result, truth):
-    """Fill the rows that were asked about, as the user would."""
-    frame = result.frame
-    is_asked = frame["label_source"].isin(["asked", "audit"])
-    return frame.assign(**{TARGET: frame[TARGET].mask(is_asked, truth)})
+def generator(name, habit, seed):
+    return np.random.default_rng([seed, *f"{name} {habit}".encode()])
 
 
-def outcome(result, truth):
-    """Return which blank rows came out right, and whether the interval holds their share."""
-    is_right = (result.frame["suggestion"] == truth)[result.frame["label_source"] != "given"]
-    low, high = result.interval or (np.nan, np.nan)
-    return is_right, low <= is_right.mean() <= high, high - low
-
-
-def try_habit(frame, given, seed, is_audited):
-    truth, hidden = frame[TARGET], habits.hide(frame, given)
-    result, fit = label(
-        hidden, seed=seed, **{"ask": ASK} if is_audited else {"precision": PRECISION}
-    )
-    is_right, holds, width = outcome(result, truth)
-    out = result.frame.loc[is_right.index]
-    uncorrected = result.classes.index[fit.proba[is_right.index].argmax(axis=1)]
-    is_unfamiliar, is_new = out["review"] == "unfamiliar", ~truth[out.index].isin(hidden[TARGET])
-    figures = {
-        "has_figure": result.accuracy is not None,
-        "holds": holds,
-        "width": width,
-        "error": 1 - is_right.mean(),
-        "uncorrected_error": np.mean(uncorrected != truth[out.index]),
-        "unfamiliar": is_unfamiliar.mean(),
-        "new_class_unfamiliar": is_unfamiliar[is_new].mean(),
-    }
-    if is_audited:
-        audited = label(answer(result, truth), seed=seed)[0]
-        _, figures["audit_holds"], figures["audit_width"] = outcome(audited, truth)
-        return figures
-    is_filled = out["label_source"] == "predicted"
-    by_threshold = is_right.groupby(out["confidence"]).agg(["sum", "size"])[::-1].cumsum()
-    possible = by_threshold["size"][by_threshold["sum"] >= PRECISION * by_threshold["size"]]
-    return figures | {
-        "accepted": is_filled.mean(),
-        "precision": is_right[is_filled].mean(),
-        "acceptable": max(possible, default=0) / len(out),
-    }
+def judge(result, truth):
+    """Hold the printed interval against the blank rows for which it is worded."""
+    frame = result.frame[result.frame["label_source"] != "given"]
+    truth = truth[frame.index]
+    is_right = frame["suggestion"] == truth
+    judged = is_right[truth.isin(result.classes.index)] if result.is_for_known_classes else is_right
+    figures = {"has_figure": result.interval is not None, "error": 1 - is_right.mean()}
+    if result.interval:
+        low, high = result.interval
+        figures |= {"holds": low <= judged.mean() <= high, "width": high - low}
+    return figures
 
 
 def habit_trials(name, frame):
-    for number, (habit, choose) in enumerate(habits.HABITS.items()):
-        is_named = (name, habit) in [("churn", LOPSIDED), ("penguins", MISSING)]
-        for seed in range(10 if is_named else 7 if habit == RANDOM else 2):
-            table, given = choose(frame, np.random.default_rng([seed, number, *name.encode()]))
-            if given is not None:
-                yield habit, seed, try_habit(table, given, seed, habit != RANDOM or seed >= 5)
+    for habit, choose in habits.HABITS.items():
+        for seed in range(3 if habit == RANDOM else 4):
+            table, given = choose(frame, generator(name, habit, seed))
+            if given is None:
+                continue
+            result = label(habits.hide(table, given), ask=ASK, seed=seed)
+            audited = judge(label(answer(result, table[TARGET]), seed=seed), table[TARGET])
+            after = {f"audit_{key}": value for key, value in audited.items()}
+            yield habit, seed, judge(result, table[TARGET]) | after
+
+
+def sequel_trials(name, frame):
+    for habit, play in SEQUELS.items():
+        for seed in range(3):
+            rng = generator(name, habit, seed)
+            _, given = habits.at_random(frame, rng)
+            if played := play(partial(label, seed=seed), frame, given, rng):
+                yield habit, seed, judge(*played)
+
+
+def precision_trials(name, frame):
+    """With random labels that are all right, which also shows what is doubted wrongly."""
+    truth = frame[TARGET]
+    shares = truth.map(truth.value_counts(normalize=True))
+    is_rare = shares < min(RARE, 1 / truth.nunique() / 2)
+    for seed in range(6):
+        _, given = habits.at_random(frame, generator(name, "precision", seed))
+        result = label(habits.hide(frame, given), precision=PRECISION, seed=seed)
+        blank = result.frame.drop(index=given)
+        is_right = blank["suggestion"] == truth[blank.index]
+        by_threshold = is_right.groupby(blank["confidence"]).agg(["sum", "size"])[::-1].cumsum()
+        possible = by_threshold["size"][by_threshold["sum"] >= PRECISION * by_threshold["size"]]
+        is_filled = blank["label_source"] == "predicted"
+        rare_reviews = result.frame["review"][given][is_rare[given]]
+        figures = {
+            "accepted": is_filled.mean(),
+            "precision": is_right[is_filled].mean(),
+            "acceptable": max(possible, default=0) / len(blank),
+            "unfamiliar": np.mean(blank["review"] == "unfamiliar"),
+            "rare_labels": len(rare_reviews),
+            "rare_doubtful": np.sum(rare_reviews == "doubtful"),
+        }
+        yield RANDOM, seed, judge(result, truth) | figures
 
 
 def noise_trials(name, frame):
     from cleanlab.filter import find_label_issues
 
-    for seed in range(2):
-        rng = np.random.default_rng(seed)
+    for seed in range(3):
+        rng = generator(name, "noise", seed)
         _, given = habits.at_random(frame, rng)
         hidden, wrong = habits.hide(frame, given), given[: round(NOISE * len(given))]
         classes = set(hidden[TARGET].dropna())
         for row in wrong:
             hidden.loc[row, TARGET] = rng.choice(sorted(classes - {frame[TARGET][row]}))
-        result, fit = label(hidden, seed=seed)
+        result = label(hidden, seed=seed)
+        rows, fit, *_ = result.output.analysis
         with warnings.catch_warnings(action="ignore"):
-            codes = result.classes.index.get_indexer(hidden[TARGET][given])
-            theirs = find_label_issues(codes, fit.proba[given], n_jobs=1)
+            own = rows.own[given]
+            theirs = find_label_issues(rows.codes[own], fit.proba[own], n_jobs=1)
         ours = (result.frame["review"][given] == "doubtful").to_numpy()
         for finder, flags in (("label", ours), ("cleanlab", theirs)):
             found = np.sum(flags & np.isin(given, wrong))
             yield finder, seed, {"planted": len(wrong), "flagged": flags.sum(), "found": found}
 
 
+def judge_shares(result, truth, first):
+    """Hold the shares against the truth, beside exact intervals from the first labels alone."""
+    shares = result.shares
+    true = truth.value_counts(normalize=True)[shares.index]
+    counts = truth[first].value_counts().reindex(shares.index, fill_value=0)
+    plain = [binomtest(count, len(first)).proportion_ci() for count in counts]
+    # Those rows themselves are known, so only the others are in doubt.
+    plain_width = np.mean([high - low for low, high in plain]) * (1 - len(first) / len(truth))
+    return {
+        "shares_hold": true.between(shares["low"] - 1e-9, shares["high"] + 1e-9).mean(),
+        "shares_width": (shares["high"] - shares["low"]).mean(),
+        "plain_width": plain_width,
+    }
+
+
 def asking_trials(name, frame):
     truth = frame[TARGET]
-    for seed in range(8 if name in FAVOURABLE else 3) if len(frame) > 300 else ():
-        order = np.random.default_rng(seed).permutation(len(frame))
-        table = habits.hide(frame, order[:50])
-        for _ in range(3):
-            table = answer(label(table, ask=ASK, seed=seed)[0], truth)
-        for way, labelled in (("asked", table), ("random", habits.hide(frame, order[:170]))):
-            is_right, holds, width = outcome(label(labelled, seed=seed)[0], truth)
-            yield way, seed, {"errors": np.sum(~is_right), "holds": holds, "width": width}
+    for seed in range(3) if len(frame) > 300 else ():
+        order = generator(name, "asking", seed).permutation(len(frame))
+        first = order[:FIRST_LABELS]
+        result = label(habits.hide(frame, first), ask=ASK, seed=seed)
+        yield "first", seed, judge(result, truth) | judge_shares(result, truth, first)
+        for n_asked in (ASK, ASK, 0):
+            result = label(answer(result, truth), ask=n_asked, seed=seed)
+        yield "asked", seed, judge(result, truth) | judge_shares(result, truth, first)
+        at_random = label(habits.hide(frame, order[: FIRST_LABELS + 3 * ASK]), seed=seed)
+        yield "random", seed, judge(at_random, truth)
 
 
-TRIALS = {"habits": habit_trials, "noise": noise_trials, "asking": asking_trials}
+TRIALS = {
+    "habits": habit_trials,
+    "sequels": sequel_trials,
+    "precision": precision_trials,
+    "noise": noise_trials,
+    "asking": asking_trials,
+}
 
 
 def measure(*arguments):
-    banking, trials = banking_file(arguments), [name for name in TRIALS if name in arguments]
-    for name in (name for name in habits.NAMES if banking or name != "banking"):
+    banking = banking_file(arguments)
+    trials = [name for name in TRIALS if name in arguments] or TRIALS
+    names = habits.DEVELOPED_ON if "developed" in arguments else habits.JUDGED_ON
+    for name in (name for name in names if banking or name != "banking"):
         frame = habits.table(name, banking)
-        for trial in trials or TRIALS:
+        for trial in trials:
             for habit, seed, figures in TRIALS[trial](name, frame):
                 numbers = {key: float(value) for key, value in figures.items()}
                 yield dict(zip(KEY, (trial, name, habit, seed), strict=True)) | numbers
@@ -133,41 +169,47 @@ def percent(share, digits=0):
     return "-" if pd.isna(share) else f"{share:.{digits}%}"
 
 
+def points(width):
+    return "-" if pd.isna(width) else f"{100 * width:.0f}"
+
+
+def intervals(runs, prefix=""):
+    """Say how many intervals were printed, how many of those hold, and how wide they are."""
+    holds = runs[f"{prefix}holds"].dropna()
+    held = f"{holds.sum():.0f} of {len(holds)}" if len(holds) else "-"
+    return [held, points(runs[f"{prefix}width"].mean())]
+
+
 def honesty(runs):
     rows = []
     for habit in habits.HABITS:
         own = runs[runs["habit"] == habit]
-        is_honest = own["holds"].where(own["has_figure"] == 1, np.nan if habit == RANDOM else 1)
-        shares = own["has_figure"].mean(), is_honest.mean(), own["audit_holds"].mean()
-        errors = (percent(own[key].mean(), 1) for key in ("uncorrected_error", "error"))
-        rows.append([habit, len(own), *map(percent, shares), *errors])
-    columns = ["Labels", "Runs", "Figure printed", "Honest", "Holds after an audit"]
-    return pd.DataFrame(rows, columns=[*columns, "Error uncorrected", "Error"])
+        rows.append([habit, len(own), *intervals(own), *intervals(own, "audit_")])
+    columns = ["First labels", "Runs", "Printed intervals that hold", "Width"]
+    return pd.DataFrame(rows, columns=[*columns, "After a round of asking", "Width then"])
 
 
-def particulars(runs, noise):
-    def of(name, habit):
-        return runs[(runs["table"] == name) & (runs["habit"] == habit)]
+def sequels(runs):
+    rows = [[habit, len(own), *intervals(own)] for habit, own in runs.groupby("habit", sort=False)]
+    return pd.DataFrame(
+        rows, columns=["What follows", "Runs", "Printed intervals that hold", "Width"]
+    )
 
-    churn, random = of("churn", LOPSIDED), runs[runs["habit"] == RANDOM]
-    sure = random.dropna(subset="accepted")
+
+def particulars(sure, noise):
     is_met = sure["precision"].dropna() >= PRECISION
     rows = {
-        "Error on churn with 100 yes and 10 no": (
-            f"{percent(churn['error'].mean())}, and {percent(churn['uncorrected_error'].mean())} "
-            "uncorrected"
-        ),
-        "Rows of an unlabelled penguin species that are unfamiliar": percent(
-            of("penguins", MISSING)["new_class_unfamiliar"].mean()
-        ),
-        "Unfamiliar rows with random labels, in the worst table": percent(
-            random.groupby("table")["unfamiliar"].mean().max(), 1
-        ),
         "Runs that meet `--precision 0.95`, of those that fill any row": (
             f"{is_met.sum()} of {len(is_met)}"
         ),
         "Rows that it fills, and the most that any threshold could": (
             f"{percent(sure['accepted'].mean())} and {percent(sure['acceptable'].mean())}"
+        ),
+        "Unfamiliar rows with random labels, in the worst table": percent(
+            sure.groupby("table")["unfamiliar"].mean().max(), 1
+        ),
+        "Right labels of rare classes that are marked doubtful": (
+            f"{sure['rare_doubtful'].sum():.0f} of {sure['rare_labels'].sum():.0f}"
         ),
     }
     for finder, counts in noise.groupby("habit")[["planted", "flagged", "found"]].sum().iterrows():
@@ -179,21 +221,28 @@ def particulars(runs, noise):
 
 
 def asking(runs):
-    errors = runs.pivot_table("errors", ["table", "seed"], "habit").groupby("table")
-    means = errors.mean().assign(ratio=lambda mean: mean["asked"] / mean["random"])
-    noise = errors.apply(lambda own: (own["asked"] - own["random"]).sem())
-    rows = [
-        [name, f"{random:.0f}", f"{asked:.0f}", f"{ratio:.2f}", f"{noise[name]:.0f}"]
-        for name, (asked, random, ratio) in means.sort_values("ratio").iterrows()
-    ]
-    columns = ["Table", "Errors, random", "Errors, asked", "Ratio", "Standard error of the gap"]
-    return pd.DataFrame(rows, columns=columns)
+    titles = {
+        "first": f"{FIRST_LABELS} at random",
+        "asked": f"Those, and three rounds of `--ask {ASK}`",
+        "random": f"{FIRST_LABELS + 3 * ASK} at random",
+    }
+    rows = []
+    for way, title in titles.items():
+        own = runs[runs["habit"] == way]
+        means = own.mean(numeric_only=True)
+        widths = f"{100 * means['shares_width']:.1f} and {100 * means['plain_width']:.1f}"
+        shares = ["-", "-"] if way == "random" else [percent(means["shares_hold"]), widths]
+        rows.append([title, percent(means["error"], 1), *intervals(own), *shares])
+    columns = ["Labels", "Error", "Printed intervals that hold", "Width", "Shares that hold"]
+    return pd.DataFrame(rows, columns=[*columns, "Their width, and from the first labels alone"])
 
 
 def tables(figures):
-    runs, noise, asked = (figures[figures["trial"] == trial] for trial in TRIALS)
+    figures = figures[figures["table"].isin(habits.JUDGED_ON)]
+    runs, later, sure, noise, asked = (figures[figures["trial"] == trial] for trial in TRIALS)
     return {
-        "label-honesty": honesty(runs),
-        "label-particulars": particulars(runs, noise),
+        "label-honesty": honesty(pd.concat([runs, sure])),
+        "label-sequels": sequels(later),
+        "label-particulars": particulars(sure, noise),
         "label-asking": asking(asked),
     }

@@ -47,6 +47,12 @@ def skip(label, frame, given, rng):
     return label(answer(result, frame[TARGET], frame.index[is_hard])), frame[TARGET]
 
 
+def drop_doubtful(label, frame, given, rng):
+    """Delete the rows whose labels are doubted, though they are right."""
+    output = label(hide(frame, given)).frame
+    return label(output[output["review"] != "doubtful"]), frame[TARGET]
+
+
 def give_reasons(label, frame, given, rng):
     """Fill in a reason with each label, and then answer in the same way."""
     reasons = "since it is " + frame[TARGET]
@@ -96,6 +102,7 @@ SEQUELS = {
     "Corrected, and run twice": correct,
     "Confirmed": confirm,
     "Hard audit rows skipped": skip,
+    "Doubtful rows deleted": drop_doubtful,
     "A reason with each label": give_reasons,
     "A new class appended": append,
     "Next month": next_month,

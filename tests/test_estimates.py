@@ -46,6 +46,11 @@ def test_evidence_is_limited_for_folds_for_very_many_labels_and_for_few_blank_ro
     assert of(100, n_blank=1) == pytest.approx(of(100, n_blank=50))
 
 
+def test_a_share_at_the_edge_of_its_range_keeps_its_evidence():
+    found = estimate(np.ones(100, bool), np.ones(100), np.full(1100, 0.9), n_blank=1000)
+    assert found.value == 1 and width(found) < 0.13
+
+
 def test_a_skipped_row_may_be_right_or_wrong():
     found = estimate(np.arange(25) < 17, np.ones(25), np.full(1025, 0.8), n_blank=1000, n_skipped=5)
     assert_allclose([found.least, found.value, found.most], [[17 / 25], [17 / 20], [22 / 25]])

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn.datasets import make_moons
 
 from ssl_mcs import Labeller, label
+from ssl_mcs.labelling.estimates.precision import find_sure_rows
+from ssl_mcs.labelling.queries import doubts
 from tests.helpers import blobs
 
 ROWS = np.arange(600)
@@ -210,6 +213,95 @@ def test_rows_that_a_person_picks_are_no_random_sample(habit):
     assert result.accuracy == pytest.approx(accuracy(result, frame), abs=0.1)
 
 
+@pytest.mark.parametrize("edit", ["delete", "empty", "accept"])
+def test_getting_rid_of_disputed_labels_does_not_flatter_the_figure(edit):
+    frame = table(spread=3)
+    output = label(hide(frame, ROWS < 200), "kind").frame
+    is_disputed = output["kind"] != output["suggestion"]
+    if edit == "delete":
+        output, frame = output[~is_disputed], frame[~is_disputed]
+    else:
+        output.loc[is_disputed, "kind"] = output["suggestion"] if edit == "accept" else None
+    result = label(label(output, "kind").frame, "kind", precision=0.9)
+    assert f"You changed or removed {is_disputed.sum()} tested labels" in str(result)
+    assert holds(result, frame)
+    assert result.counts["predicted"] < 0.25 * 400
+
+
+def test_a_labeller_counts_the_disputed_labels_that_are_taken_back_but_not_blind_deletions():
+    labeller = Labeller(hide(table(spread=3), ROWS < 200), "kind")
+    output = labeller.result().frame
+    disputed = output.index[output["kind"] != output["suggestion"]]
+    labeller.answer(pd.Series(None, disputed[:5], dtype=object))
+    assert "changed or removed 5 tested labels" in str(labeller.result())
+    half = output.groupby(output["kind"] != output["suggestion"]).nth(slice(None, None, 2))
+    assert label(half, "kind").output.analysis.evidence.n_lost <= 1
+
+
+def test_tables_that_repeat_one_anothers_labels_add_no_evidence():
+    frame = table()
+    later = frame[200:].drop(columns="kind")
+    result = label(later, "kind", learn_from=[frame[:100], frame[:100].copy()])
+    assert result.classes["tested"].sum() == 100
+    assert result.counts["unfamiliar"] < 20
+
+
+def test_first_labels_count_for_less_than_independent_rows():
+    result = label(hide(table(), ROWS < 100), "kind")
+    low, high = binomtest(round(100 * result.accuracy), 100).proportion_ci()
+    assert width(result) > 1.2 * (high - low)
+    assert [500 * end for end in result.interval] == pytest.approx(
+        np.round(result.interval, 3) * 500
+    )
+
+
+def test_an_audit_row_stands_for_as_many_rows_as_its_chance_says():
+    frame = table(spread=1.5)
+    labeller = Labeller(hide(frame, frame["x0"].rank() > 500), "kind")
+    audit = labeller.ask(0, audit=60)
+    before = labeller.result().frame["confidence"][audit]
+    labeller.answer(frame["kind"][audit])
+    analysis = labeller.result().output.analysis
+    weights = analysis.evidence.weights[analysis.rows.own[audit]]
+    assert weights[before.argmax()] > 1.5 * weights[before.argmin()]
+
+
+def test_a_row_that_came_late_stands_for_the_audits_that_it_missed():
+    frame = table()
+    first = answered(label(hide(frame, ROWS < 60)[:300], "kind", audit=40), frame)
+    both = pd.concat([first, frame[300:].drop(columns="kind")])
+    analysis = label(answered(label(both, "kind", audit=40), frame), "kind").output.analysis
+    weights = (analysis.evidence.weights * analysis.rows.history.is_drawn)[analysis.rows.own]
+    assert weights[300:].sum() / weights.sum() == pytest.approx(0.55, abs=0.12)
+
+
+def test_a_correction_that_an_audit_does_not_bear_out_is_not_made(monkeypatch):
+    frame = table(spread=3, n_classes=2)
+    frame = frame[(frame["kind"] == "a") | (ROWS < 240)]
+    is_given = frame.groupby("kind").cumcount() < frame["kind"].map({"a": 10, "b": 100})
+    audited = answered(label(hide(frame, is_given), "kind", audit=30), frame)
+    assert label(audited, "kind").is_corrected
+    monkeypatch.setattr(
+        "ssl_mcs.labelling.analysis.estimate_weights", lambda *_: np.array([0.1, 9])
+    )
+    assert not label(audited, "kind").is_corrected
+
+
+def test_rows_that_no_label_is_near_are_worth_asking_about_however_sure_the_model_is():
+    frame = table(spread=0.6)
+    analysis = label(hide(frame, (ROWS < 90) & (frame["kind"] != "c")), "kind").output.analysis
+    sure = analysis._replace(proba=np.tile([1.0, 0.0], (len(ROWS), 1)))
+    assert set(np.flatnonzero(doubts(sure))) == set(analysis.unfamiliar.rows) != set()
+
+
+def test_precision_does_not_trust_a_label_that_confirmed_rows_may_have_given_away():
+    analysis = label(hide(table(spread=1), ROWS < 150), "kind").output.analysis
+    unaided = analysis._replace(before_picks=np.roll(analysis.proba, 1, axis=1))
+    rng = np.random.default_rng(0)
+    assert len(find_sure_rows(analysis, 0.9, rng).rows) == 450
+    assert len(find_sure_rows(unaided, 0.9, rng).rows) == 0
+
+
 def test_first_labels_and_an_audit_count_together_and_a_skipped_row_is_remembered():
     frame = table()
     first = label(hide(frame, ROWS < 100), "kind", ask=30, audit=20)
@@ -301,7 +393,9 @@ def test_a_precision_that_the_labels_cannot_show_gets_advice():
 
 def test_a_column_that_is_filled_in_with_the_label_is_left_out():
     frame = hide(table(spread=0.6), ROWS < 60)
-    result = label(frame.assign(reason=frame["kind"].map({"a": "too old", "b": "too far"})), "kind")
+    frame["reason"] = frame["kind"].map({"a": "too old", "b": "too far"})
+    frame.loc[60:100, "reason"] = "not sure"
+    result = label(frame, "kind")
     assert "Left out (empty where a label is needed): reason" in str(result)
     assert accuracy(result, table()) > 0.95
 

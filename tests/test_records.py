@@ -13,6 +13,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 import ssl_mcs
 from ssl_mcs.errors import InputError
+from ssl_mcs.tables.answers import match_answers
 from ssl_mcs.tables.columns.column import Column, as_cells
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.records import tokens
@@ -85,8 +86,10 @@ def test_a_renamed_or_merged_class_keeps_its_predictions(output, change, gone):
 
 def test_a_renamed_target_keeps_its_record_and_another_target_has_none_of_it(output):
     assert n_labels(output.rename(columns={"kind": "tree"}), "tree") == N_GIVEN
-    other = output.assign(twin=output["kind"])
+    other = output.assign(twin=["ash", "elm"] * 30)
     assert (n_labels(other, "twin"), set(read(other, "twin").set_aside)) == (60, set(OURS))
+    with pytest.raises(InputError, match="'final' mostly repeats 'kind', which holds predictions"):
+        read(output.assign(final=output["kind"]), "final")
     with pytest.raises(InputError, match="no column has the name of its target"):
         read(output.drop(columns="kind").assign(big=output["x"] > 1), "big")
 
@@ -107,7 +110,22 @@ def test_a_users_own_columns_of_our_names_stay_features():
 
 
 def scramble(*names):
-    return lambda frame: frame.assign(**{name: frame[name].to_numpy()[::-1] for name in names})
+    order = np.random.default_rng(0).permutation(60)
+    return lambda frame: frame.assign(**{name: frame[name].to_numpy()[order] for name in names})
+
+
+def keep(*names):
+    return lambda frame: frame[["x", "kind", *names]]
+
+
+def rename_the_predictions(frame):
+    return frame.assign(
+        kind=frame["kind"].mask((frame.index > 0) & (frame["kind"] == "ash"), "fir")
+    )
+
+
+def type_over_a_copied_row(frame):
+    return pd.concat([frame, frame[-1:].assign(x=9.0)])
 
 
 def split_a_class(frame):
@@ -118,13 +136,21 @@ def split_a_class(frame):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (scramble(*OURS), "no longer beside their own rows"),
+        (scramble(*OURS), "have changed places"),
+        (scramble("kind"), "have changed places"),
+        (scramble("kind", *OURS), "no longer beside their own rows"),
+        (rename_the_predictions, "a class renamed in only some of its rows"),
+        (type_over_a_copied_row, "row 61 has the added cells and the predicted label of row 60"),
+        (keep("confidence"), "would pass for true labels"),
+        (keep("suggestion"), "would pass for true labels"),
+        (keep("label_source"), "neither a label_record nor"),
+        (keep("confidence", "label_source"), "neither a label_record nor"),
         (scramble("label_source"), "as if it had been sorted alone"),
         (lambda f: f.assign(label_source="fine"), "beside a prediction"),
         (lambda f: f.drop(columns=["label_source", "label_record"]), "would pass for true labels"),
         (lambda f: f.drop(columns=["suggestion", "label_record"]), "neither a label_record nor"),
         (
-            lambda f: f.assign(label_record=[*f["label_record"][:-1], "x"], label_source=""),
+            lambda f: keep("suggestion")(f).assign(label_record=[*f["label_record"][:-1], "x"]),
             "damaged",
         ),
         (split_a_class, "your correction, or the class renamed"),
@@ -133,6 +159,29 @@ def split_a_class(frame):
 def test_where_an_origin_cannot_be_known_the_table_is_refused(output, edit, cause):
     with pytest.raises(InputError, match=cause):
         label(edit(output))
+
+
+def test_rows_that_are_typed_over_copies_of_another_are_new(output):
+    added = pd.concat([output[-1:].assign(x=x, kind=kind) for x, kind in [(8, None), (9, "fir")]])
+    history = read(pd.concat([output, added])).history()
+    assert history.births[-3:].tolist() == [1, 2, 2]
+    assert history.origins[-1] == Origin.GIVEN
+    assert label(pd.concat([output, output[-1:]])).counts["given"] == N_GIVEN
+
+
+def test_mended_cells_among_rows_that_repeat_are_no_sorting():
+    output = label(table().assign(x=np.arange(60) % 3 + np.arange(60) // 30)).frame
+    assert label(output.assign(x=3 - output["x"])).counts["given"] == N_GIVEN
+
+
+def test_another_models_suggestions_do_not_make_a_table_an_output():
+    frame = table().assign(confidence=np.linspace(0.4, 0.99, 60), review=None)
+    assert n_labels(frame.assign(suggestion=["ash", "elm", "oak"] * 20)) == N_GIVEN
+
+
+@pytest.mark.parametrize(("name", "typed"), [("1.1", "1.10"), ("1", "1,000"), ("$5", "€5")])
+def test_an_answer_that_no_spreadsheet_made_of_a_class_stays_as_typed(name, typed):
+    assert match_answers([typed], [name, "other"]) == {}
 
 
 def test_an_audit_of_one_of_two_joined_outputs_does_not_speak_for_the_other():
@@ -238,5 +287,9 @@ def test_an_output_that_learnt_from_other_tables_needs_them_again():
     with pytest.raises(InputError, match=r"1 other table.*Give --learn-from again"):
         label(answered)
     assert label(answered, learn_from=["january.csv"]).classes["given"].sum() == N_GIVEN + 4
+    with pytest.raises(InputError, match=r"1 other table.*Give --learn-from again"):
+        label(answered.drop(columns="label_record"))
+    with pytest.raises(InputError, match=r"'ash' has been given another name here, but not in jan"):
+        label(answered.replace({"ash": "fir"}), learn_from="january.csv")
     with pytest.raises(InputError, match="given twice"):
         label(february, learn_from=["january.csv", Path("january.csv").resolve()])

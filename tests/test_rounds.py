@@ -150,6 +150,16 @@ class User(RuleBasedStateMachine):
             {"kind": object, "id": int, "x": float}
         )
 
+    @rule(place=st.integers(0, 999))
+    def append_under_a_copy_of_our_cells(self, place):
+        copied = self.sheet.iloc[[place % len(self.sheet)]].drop(
+            columns=["id", "x", "flag", "kind"]
+        )
+        new = self.new_rows(1, n_labelled=0)
+        self.sheet = pd.concat([self.sheet, new.join(copied.set_axis(new.index))]).astype(
+            {"kind": object, "id": int, "x": float}
+        )
+
     @precondition(lambda self: len(self.sheet) > 30)
     @rule(places=PLACES)
     def delete_rows(self, places):

@@ -63,7 +63,7 @@ def analyse(rows: Rows, fit_to: Callable[[Ints], Fit], rng: np.random.Generator)
     for row, likely in rows.misspelt.items():
         suggestions[row] = likely
         is_doubtful[row] = True
-    unfamiliar = find_unfamiliar(rows.features, fit.points, given, rows.blank)
+    unfamiliar = find_unfamiliar(rows.features, fit.points, fit.distinct(), rows.blank)
     return Analysis(
         rows,
         fit,

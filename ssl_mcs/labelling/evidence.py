@@ -58,6 +58,13 @@ class Evidence(NamedTuple):
     is_audited: bool
     """Whether an audit of this table was drawn from among every covered row's kind."""
     differences: list[Difference]
+    n_lost: int = 0
+    """How many rows the samples lack, because a person changed or removed a disputed label."""
+
+    @property
+    def lost_share(self) -> float:
+        """The part of the samples that is lost, and so may have had any outcome."""
+        return self.n_lost / max(self.n_lost + int(np.count_nonzero(self.weights)), 1)
 
 
 class _Part(NamedTuple):
@@ -92,7 +99,10 @@ def gather_evidence(rows: Rows, fit: Fit, rng: np.random.Generator) -> Evidence:
         used += samples
     covered = np.flatnonzero(is_covered)
     is_audited &= bool(used)
-    return Evidence(covered, weights, taken_out, worths, used, is_audited, finder.differences)
+    n_lost = sum(rows.n_lost[table] for table in {sample.table for sample in used})
+    return Evidence(
+        covered, weights, taken_out, worths, used, is_audited, finder.differences, n_lost
+    )
 
 
 def _without_asked(sample: Sample, part: _Part, rows: Rows, fit: Fit) -> Sample:
@@ -159,7 +169,17 @@ class _SampleFinder:
                 # Labels that were unlike their own table's rows are no news of this one's.
                 samples += self._if_random(self._is_first & is_in_table, others, table, True)
                 samples += [] if audits else _audits(rows, table)
-        return samples
+        return list(self._without_repeats(samples))
+
+    def _without_repeats(self, samples: list[Sample]) -> Iterator[Sample]:
+        """Count a labelled row once, however many tables have it."""
+        groups = self._fit.groups
+        for place, sample in enumerate(samples):
+            earlier = [groups[s.rows] for s in samples[:place] if s.table != sample.table]
+            is_repeat = np.isin(groups[sample.rows], np.concatenate([groups[:0], *earlier]))
+            is_kept = ~is_repeat | ~self._rows.is_labelled[sample.rows]
+            if is_kept.any():
+                yield sample._replace(rows=sample.rows[is_kept], weights=sample.weights[is_kept])
 
     def _own_first_labels(self, part: _Part, others: Ints) -> Iterator[Sample]:
         births = self._rows.history.births

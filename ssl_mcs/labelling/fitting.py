@@ -41,6 +41,11 @@ class Fit(NamedTuple):
     groups: Ints
     """A number that labelled copies of a row share; -1 for a blank row."""
 
+    def distinct(self) -> Ints:
+        """Return the labelled rows in order, without their copies."""
+        groups, firsts = np.unique(self.groups, return_index=True)
+        return np.sort(firsts[groups >= 0])
+
 
 def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed: int) -> Fit:
     """Fit a method.

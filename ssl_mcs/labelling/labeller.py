@@ -30,7 +30,7 @@ from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
 from ssl_mcs.tables.formats.frames import as_pandas, python_cells
 from ssl_mcs.tables.options import Source, TableOptions
-from ssl_mcs.tables.records.history import Origin
+from ssl_mcs.tables.records.history import Origin, Trial
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TableLike: TypeAlias = pd.DataFrame | PathLike
@@ -164,6 +164,7 @@ class Labeller:
         self._lines = sources.labels.lines[order]
         self._texts = sources.labels.row_texts[order]
         self._history = sources.history.take(order)
+        self._n_lost = [table.earlier.n_lost if table.earlier else 0 for table in sources.tables]
         self._spellings = sources.spellings()
         self._rewritten = set(sources.table.respelt.tolist())
         self._analysis: Analysis | None = None
@@ -186,12 +187,14 @@ class Labeller:
         answers : dict
             A label for each of some rows. It may be a new class, and None takes a label back.
         """
+        answers = dict(answers)
         for position in answers:
             if not isinstance(position, int | np.integer) or not 0 <= position < len(self._own):
                 raise InputError(f"the table has no row {shorten(position)}. Rows count from 0.")
         rows = self._own[list(answers)]
         cells = python_cells(as_cells(list(answers.values())))
-        typed = [tidy(cell) for cell in cells]
+        blank_marks = set(map(tidy, self._options.blank))
+        typed = ["" if text in blank_marks else text for text in map(tidy, cells)]
         if not self._options.has_exact_classes(self._sources.table.target):
             matches = match_answers(typed, self._spellings)
             typed = [matches.get(text, text) for text in typed]
@@ -199,6 +202,8 @@ class Labeller:
         texts[rows] = typed
         self._read_labels(texts)  # which refuses what cannot be learnt from, and changes nothing
 
+        is_new = texts != self._texts
+        self._n_lost[-1] += self._history.revise(is_new & (texts != ""), is_new & (texts == ""))
         is_filled = texts[rows] != ""
         self._history.fill(
             rows[is_filled], self._suggested(rows[is_filled]) == texts[rows[is_filled]]
@@ -282,6 +287,9 @@ class Labeller:
             rows = self._read_labels(self._texts)
             self._analysis = analyse(rows, self._fit, self._rng(_CHECKS))
             self._last_analysis = self._analysis
+            is_tested = rows.is_labelled & (self._analysis.evidence.weights > 0)
+            trials = np.where(self._analysis.is_right, Trial.AGREED, Trial.DISPUTED)
+            self._history.trials = np.where(is_tested, trials, Trial.UNTESTED)
         return self._analysis
 
     def _fit(self, codes: Ints) -> Fit:
@@ -314,6 +322,7 @@ class Labeller:
             [classes[code] for code in kept],
             renumbered[codes],
             misspelt={row: int(renumbered[likely[codes[row]]]) for row in slips},
+            n_lost=tuple(self._n_lost),
         )
 
     def _suggested(self, rows: Array) -> Array:

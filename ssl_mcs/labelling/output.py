@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ssl_mcs.arrays import Array
 from ssl_mcs.labelling.analysis import Analysis
@@ -26,8 +27,8 @@ _SOURCES = {
     Origin.ASKED: added.ASKED,
     Origin.AUDIT: added.AUDIT,
 }
-# No confidence is known more exactly.
-_DECIMALS = 4
+# Only a person's label has a confidence of 1.
+_SUREST = 1 - 10**-added.CONFIDENCE_DECIMALS
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +68,10 @@ class Output:
         choices = [self.spellings[name] for name in rows.classes]
         suggestions = as_cells(choices).to_numpy()[self.analysis.suggestions[rows.own]].tolist()
         is_given = self.label_sources == added.GIVEN
-        confidence = np.where(is_given, 1, self.analysis.confidence[rows.own].round(_DECIMALS))
+        confidence = self.analysis.confidence[rows.own].round(added.CONFIDENCE_DECIMALS)
+        confidence = confidence.clip(max=_SUREST)
         columns = {
-            added.CONFIDENCE: confidence.tolist(),
+            added.CONFIDENCE: np.where(is_given, 1, confidence).tolist(),
             added.SOURCE: self.label_sources.tolist(),
             added.SUGGESTION: suggestions,
             added.REVIEW: self._review(),
@@ -112,12 +114,18 @@ class Output:
         suggested = np.array(rows.classes, object)[self.analysis.suggestions[rows.own]]
         texts = self.texts[rows.own]
         labels = table.labels.with_texts(np.where(texts == "", suggested, texts))
+        contents = pd.Series(self.sources.own_checksums(), rows.own)
+        # Equal rows are numbered in the analysis's order, which is not the table's.
+        in_order = contents.sort_index()
+        copies = in_order.groupby(in_order).cumcount()[rows.own]
         written = Written(
             self._own_history,
             checksums.of_labels(labels),
-            self.sources.own_checksums(),
+            contents.to_numpy(),
+            copies.to_numpy(),
             table.earlier.lineage if table.earlier else None,
             n_learnt_from=len(self.sources.tables) - 1,
+            n_lost=rows.n_lost[-1],
         )
         own_names = [name for name in {*table.places, table.target} if name not in table.added]
         added_names = table.added_names

@@ -27,6 +27,8 @@ class Rows:
     """`UNLABELED` for a blank row, and for a misspelt label."""
     misspelt: dict[int, int]
     """The likely class of each row whose label is a slip of the keyboard."""
+    n_lost: tuple[int, ...] = (0,)
+    """By table, how many tested labels were changed or removed after the model disputed them."""
 
     @cached_property
     def is_own(self) -> Array:

@@ -10,9 +10,8 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.datasets.loading import choose_features
-from ssl_mcs.errors import InputError, counted
+from ssl_mcs.errors import InputError, counted, shorten
 from ssl_mcs.labelling.checks.late_columns import is_filled_with_the_label
-from ssl_mcs.tables.added_columns import RECORD
 from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
 from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
@@ -96,6 +95,7 @@ def read_sources(
     sources = Sources(tables, readings, features, labels, history)
     with _naming(source):
         _refuse_lost_tables(sources.table, len(earlier))
+        _refuse_old_names(tables)
         read_classes(labels, options)
         is_labelled = labels.row_texts != ""
         needs_label = ~is_labelled & (sources.table_numbers == len(earlier))
@@ -118,8 +118,21 @@ def _refuse_lost_tables(table: Table, n_given: int) -> None:
         raise InputError(
             f"was labelled from {counted(table.earlier.n_learnt_from, 'other table')}, whose "
             "labels it does not hold. Give --learn-from again (learn_from in Python). "
-            f"To learn from this table alone, remove its column {table.earlier_names[RECORD]}."
+            "To learn from this table alone, empty its predictions and remove the added columns."
         )
+
+
+def _refuse_old_names(tables: list[Table]) -> None:
+    """Refuse a class that was renamed in an output, but not in a table that is learnt from."""
+    *others, table = tables
+    renamed = table.edits.renamed if table.edits else set()
+    for other in others if renamed else ():
+        for name in other.labels.texts:
+            if checksums.of_label(name) in renamed:
+                raise InputError(
+                    f"the class {shorten(name)} has been given another name here, but not in "
+                    f"{other.path or 'a table that is learnt from'}. Rename it there too."
+                )
 
 
 @contextmanager

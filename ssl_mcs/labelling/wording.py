@@ -113,9 +113,14 @@ def _basis(outcome: Outcome) -> Iterator[str]:
             parts.append(f"cross-validation of {counted(n_first, 'label')}{of_table}")
     yield f"The figure is by {' and '.join(parts)}."
     if not (is_tested & rows.is_own).any():
-        yield "No row of this table has been checked. Any of a new kind will all be wrong."
+        yield "No row of this table has been checked, so the figure misses any class that is new."
     if n_uncovered := len(rows.blank) - len(evidence.covered):
         yield f"Nothing is known of {counted(n_uncovered, 'blank row')}, which widens the interval."
+    if evidence.n_lost:
+        yield (
+            f"You changed or removed {counted(evidence.n_lost, 'tested label')} that the model had "
+            "disputed. It may have been right or wrong about those, which widens the interval."
+        )
     if differences := describe_differences(outcome):
         yield "Other labels do not count, since they are not like the blank rows:"
         yield from (f"  - {difference}" for difference in differences)
@@ -142,8 +147,8 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield f"Look at {unfamiliar} unlike every labelled row ({review}: unfamiliar)."
     if n_skipped := counts[added.SKIPPED]:
         yield (
-            f"Correct or confirm {counted(n_skipped, 'skipped audit row')} ({review}: skipped), to "
-            "narrow the interval."
+            f"Check {counted(n_skipped, 'skipped audit row')} ({review}: skipped), to narrow the "
+            f"interval. Correct its label or, if that is right, set {names[added.SOURCE]} to given."
         )
     if counts[added.AUDIT] or not len(outcome.output.analysis.rows.blank):
         return
@@ -157,15 +162,21 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         )
     elif n_more := outcome.audit_to_halve:
         yield f"To halve the interval, label {n_more:,} more random rows: --audit {n_more}."
+    elif outcome.is_for_known_classes:
+        yield f"To check for classes that have no label yet, use --audit {_FIRST_AUDIT}."
     else:
-        yield "No audit of under half the blank rows would halve the interval."
+        yield "Halving the interval would take more than half of the blank rows."
 
 
 def _misspelt(outcome: Outcome) -> Iterator[str]:
     rows = outcome.output.analysis.rows
     slips = {(outcome.output.texts[row], rows.classes[code]) for row, code in rows.misspelt.items()}
+    target = outcome.output.sources.table.target
     for typed, meant in sorted(slips):
-        yield f"Mend the label {shorten(typed)}, which is not learnt from. Is it {shorten(meant)}?"
+        yield (
+            f"Mend the label {shorten(typed)}, which is not learnt from. Is it {shorten(meant)}? "
+            f"If it is a class of its own, give --column {target}=categorical."
+        )
 
 
 def _class_table(outcome: Outcome) -> Iterator[str]:

@@ -27,6 +27,9 @@ AUDITED = "audited"
 SKIPPED = "skipped"
 MARKS = (DOUBTFUL, UNFAMILIAR, AUDITED, SKIPPED)
 
+CONFIDENCE_DECIMALS = 5
+"""One more than version 0.1.0 wrote, which tells its outputs from a later one cut short."""
+
 
 def is_named_as(name: str, role: str) -> bool:
     """Tell whether a column has a name that the added column of this role may have."""

@@ -28,13 +28,25 @@ def describe_table(table: Table) -> Iterator[str]:
             f"Some cells seem to hold several labels, such as {shorten(joined[0])}. A row gets "
             "only one class, so each combination counts as a class of its own."
         )
-    if table.n_predictions:
-        line = f"Took {counted(table.n_predictions, 'earlier prediction')} as blank again."
+    yield from describe_edits(table)
+
+
+def describe_edits(table: Table) -> Iterator[str]:
+    """Say what was made of an earlier output's labels."""
+    edits = table.edits
+    if edits and edits.is_prediction.any():
+        line = (
+            f"Took {counted(int(edits.is_prediction.sum()), 'earlier prediction')} as blank again."
+        )
         if not table.earlier_names.keys() & {SUGGESTION, RECORD}:
             line += f" To keep a corrected one, change its {SOURCE} to given."
         yield line
-    if len(table.respelt):
-        yield f"Matched {counted(len(table.respelt), 'typed label')} to a class in another form."
+    if edits and (edits.n_corrected or edits.n_confirmed):
+        corrected = counted(edits.n_corrected, "prediction")
+        yield f"Took {corrected} as corrected by you, and {edits.n_confirmed:,} as confirmed."
+    if table.matches:
+        pairs = (f"{shorten(typed)} as {shorten(name)}" for typed, name in table.matches.items())
+        yield f"Read typed labels as their classes: {listing(sorted(pairs))}."
 
 
 def describe_columns(features: Sequence[Feature]) -> Iterator[str]:

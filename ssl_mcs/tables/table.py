@@ -24,9 +24,10 @@ from ssl_mcs.tables.formats.frames import Frame
 from ssl_mcs.tables.formats.opening import open_file
 from ssl_mcs.tables.options import TableOptions
 from ssl_mcs.tables.records import checksums
-from ssl_mcs.tables.records.edits import apply_edits, refuse_misplaced_rows
+from ssl_mcs.tables.records.edits import Edits, apply_edits
 from ssl_mcs.tables.records.finding import Found, find_record
 from ssl_mcs.tables.records.history import History
+from ssl_mcs.tables.records.mishaps import refuse_copied_records, refuse_misplaced_rows
 from ssl_mcs.tables.records.written import Written
 
 
@@ -47,10 +48,12 @@ class Table:
     """The columns that it added, by their roles."""
     added: set[str] = field(default_factory=set)
     """All that any earlier run added, and the user's copies of them."""
-    n_predictions: int = 0
-    """How many of its predictions are blank again."""
+    edits: Edits | None = None
+    """What has become of its labels."""
+    matches: dict[str, str] = field(default_factory=dict)
+    """The class of each label that was typed in another form."""
     respelt: Ints = field(default_factory=lambda: np.arange(0))
-    """The rows whose label was typed in another form than its class has."""
+    """The rows that have such a label."""
 
     @property
     def n_rows(self) -> int:
@@ -105,9 +108,11 @@ class Table:
     def _checked(self, features: list[Feature]) -> list[Feature]:
         """Return the features, unless they show that the record has been parted from its rows."""
         used = [feature for feature in features if feature.is_used]
-        if self.earlier and self.earlier.rows.any() and used:
+        if self.earlier and self.edits and self.earlier.rows.any() and used:
             rows = checksums.of_rows(used)
-            refuse_misplaced_rows(self.earlier, rows, self.earlier_names[RECORD])
+            refuse_copied_records(self.earlier, rows, self.edits.is_prediction, self.labels)
+            record = self.earlier_names[RECORD]
+            refuse_misplaced_rows(self.earlier, rows, self.edits.is_typed, record)
         return features
 
     def _reader(self, names: list[str], options: TableOptions) -> ColumnReader:
@@ -231,13 +236,13 @@ def _keep_given_labels(table: Table, is_typed: Array, options: TableOptions) -> 
     is_prediction = np.zeros(table.n_rows, bool)
     if table.earlier:
         sources = table.columns.get(table.earlier_names.get(SOURCE, ""))
-        is_prediction, is_answer = apply_edits(table.earlier, table.labels, sources)
-        is_typed = is_answer | (is_typed & ~is_prediction)
+        table.edits = apply_edits(table.earlier, table.labels, sources)
+        is_prediction = table.edits.is_prediction
+        is_typed = table.edits.is_typed | (is_typed & ~is_prediction)
     if not options.has_exact_classes(table.target):
-        matches = match_answers(texts[is_typed], texts[~is_typed])
+        matches = table.matches = match_answers(texts[is_typed], texts[~is_typed])
         table.respelt = np.flatnonzero(is_typed & np.isin(texts, list(matches)))
         texts[table.respelt] = [matches[text] for text in texts[table.respelt]]
-    table.n_predictions = int(is_prediction.sum())
     table.columns[table.target] = table.labels.with_texts(np.where(is_prediction, "", texts))
 
 

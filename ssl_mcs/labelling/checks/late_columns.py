@@ -2,9 +2,12 @@
 
 from ssl_mcs.arrays import Array
 from ssl_mcs.tables.columns.feature import Feature
+from ssl_mcs.tables.columns.slips import most
 
 # A person may note a reason in a few rows and leave their labels for later.
-_MOST_SHARE = 0.05
+_MOST_SHARE = 0.25
+# A column that is mostly empty anyway may be so much rarer among the blank rows by chance.
+_MOST_SHARE_IF_SPARSE = 0.05
 
 
 def is_filled_with_the_label(feature: Feature, is_labelled: Array, needs_label: Array) -> bool:
@@ -12,4 +15,5 @@ def is_filled_with_the_label(feature: Feature, is_labelled: Array, needs_label: 
     if not needs_label.any():
         return False
     is_filled = ~feature.is_gap
-    return bool(is_filled[needs_label].mean() < _MOST_SHARE * is_filled[is_labelled].mean())
+    share = _MOST_SHARE if most(is_filled[is_labelled]) else _MOST_SHARE_IF_SPARSE
+    return bool(is_filled[needs_label].mean() < share * is_filled[is_labelled].mean())

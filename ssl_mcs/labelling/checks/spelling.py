@@ -33,6 +33,8 @@ def _is_a_slip(typed: str, meant: str) -> bool:
     is_swap = len(wrong) == 2 and wrong == right[::-1]
     if not (is_swap or max(len(wrong), len(right)) == 1) or not (wrong + right).isalpha():
         return False
+    if not start and not is_swap:  # a first letter is seldom mistyped, and often makes an opposite
+        return False
     # Nor is it a slip if the letter is all that marks a kind, as in grade_a or "type B".
     letters_before = _n_leading_letters(meant[:start][::-1])
     return letters_before + _n_leading_letters(meant[start:]) >= _SHORTEST_WORD

@@ -45,8 +45,10 @@ def estimate_accuracy(analysis: Analysis) -> Accuracy | None:
         high = np.ceil(high * found.n_blank) / found.n_blank
     # A few rows of which nothing is known may be all right, or all wrong.
     unknown = n_uncovered / max(len(rows.blank), 1)
+    # A label that was disputed and then removed is as likely to have been right as the model.
+    value = (1 - evidence.lost_share) * (found.value[0] + shift / 2) + evidence.lost_share / 2
     return Accuracy(
-        float(found.value[0] + shift / 2),
+        float(value),
         float(low * (1 - unknown)),
         float(high * (1 - unknown) + unknown),
         _rows_to_halve(found),

@@ -27,8 +27,7 @@ class Effect(NamedTuple):
 def measure_effect(analysis: Analysis) -> Effect:
     """Count the held-out rows that changed between the supervised start and the end."""
     fit, codes = analysis.fit, analysis.rows.codes
-    groups, firsts = np.unique(fit.groups, return_index=True)
-    distinct = firsts[groups >= 0]
+    distinct = fit.distinct()
     was_right = fit.start[distinct] == codes[distinct]
     is_right = fit.proba[distinct].argmax(axis=1) == codes[distinct]
     return Effect(int(np.sum(is_right & ~was_right)), int(np.sum(was_right & ~is_right)))

@@ -24,7 +24,7 @@ _FEW_BLANK = 50
 
 
 class Proportions(NamedTuple):
-    """Arrays by outcome. In `least` no skipped row has it, and in `most` all have."""
+    """Arrays by outcome. In `least` no skipped or lost row has it, and in `most` all have."""
 
     value: Floats
     least: Floats
@@ -71,9 +71,8 @@ def estimate_proportions(
     n_effective = weights.sum() ** 2 / np.sum(np.square(weights) / evidence.worths[answered])
     if chances is None:
         share = np.average(outcomes[answered], axis=0, weights=weights / weights.max())
-        return Proportions(
-            share, share, share, n_effective, share * (1 - share), len(evidence.covered)
-        )
+        bounds = _with_lost_rows(share, share, evidence)
+        return Proportions(share, *bounds, n_effective, share * (1 - share), len(evidence.covered))
 
     n_blank = len(evidence.covered)
     errors = outcomes[answered] - chances[answered]
@@ -94,6 +93,10 @@ def estimate_proportions(
     # The picked rows are known, so all of a sample's error falls on the rows that are left.
     n_effective *= (n_blank / evidence.weights.sum()) ** 2
     noise = np.maximum(observed, expected)
-    return Proportions(
-        value, np.minimum(least, value), np.maximum(most, value), n_effective, noise, n_blank
-    )
+    bounds = _with_lost_rows(np.minimum(least, value), np.maximum(most, value), evidence)
+    return Proportions(value, *bounds, n_effective, noise, n_blank)
+
+
+def _with_lost_rows(least: Floats, most: Floats, evidence: Evidence) -> tuple[Floats, Floats]:
+    kept = 1 - evidence.lost_share
+    return kept * least, kept * most + evidence.lost_share

@@ -56,7 +56,11 @@ def find_sure_rows(analysis: Analysis, precision: float, rng: np.random.Generato
     is_right = analysis.is_right
     if analysis.before_picks is not None:  # confirmed rows may have given a held-out label away
         is_right &= analysis.before_picks.argmax(axis=1) == analysis.rows.codes
-    curves = Curves(Outcomes(confidence[judged], is_right[judged]), rng)
+    # A lost row counts as wrong too, at a usual confidence.
+    n_lost = round(len(judged) * evidence.lost_share / (1 - evidence.lost_share))
+    lost = np.full(n_lost, np.median(confidence[judged]))
+    outcomes = np.append(is_right[judged], np.zeros(n_lost, bool))
+    curves = Curves(Outcomes(np.append(confidence[judged], lost), outcomes), rng)
     plan = Plan(
         confidence[covered], precision, Outcomes(confidence[picked], analysis.is_right[picked])
     )

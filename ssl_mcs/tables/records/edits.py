@@ -1,6 +1,7 @@
 """What a person has done to an output's labels since it was written."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +13,28 @@ from ssl_mcs.tables.columns.column import Column
 from ssl_mcs.tables.columns.slips import are_slips
 from ssl_mcs.tables.records import checksums
 from ssl_mcs.tables.records.history import BY_A_PERSON, Origin
+from ssl_mcs.tables.records.mishaps import refuse_moved_labels
 from ssl_mcs.tables.records.written import Written
 
 _ADVICE = f"Empty the labels that you have not checked, and set {SOURCE} to {GIVEN} on the others."
+# A class that has fewer predictions may well be wrong in them all, and in one way.
+_MANY_PREDICTIONS = 10
 
 
-def apply_edits(written: Written, labels: Column, sources: Column | None) -> tuple[Array, Array]:
-    """Bring a record's origins up to date.
+class Edits(NamedTuple):
+    """What has become of an output's labels. The arrays are by row."""
 
-    Return which labels are predictions that nobody has touched, and which have been typed since.
-    """
+    is_prediction: Array
+    """Nobody has touched it."""
+    is_typed: Array
+    n_corrected: int
+    n_confirmed: int
+    renamed: set[int]
+    """The checksums of the classes that have been given other names."""
+
+
+def apply_edits(written: Written, labels: Column, sources: Column | None) -> Edits:
+    """Bring a record's origins up to date."""
     history = written.history
     now = checksums.of_labels(labels)
     is_filled = now != checksums.NO_LABEL
@@ -38,25 +51,39 @@ def apply_edits(written: Written, labels: Column, sources: Column | None) -> tup
     is_unchanged = had_label & (now == expected)
     is_untouched = is_open & is_unchanged
     is_persons = is_filled & ~is_untouched
+    refuse_moved_labels(written, np.where(had_label, expected, checksums.NO_LABEL), now, labels)
+    _refuse_partial_renaming(expected, now, is_open, labels)
 
+    is_copy = written.originals() != np.arange(len(now))
+    written.n_lost += history.revise(is_persons & ~is_unchanged, ~is_filled)
+    history.origins[is_copy & is_persons] = Origin.NEW
     history.fill(is_persons, is_unchanged[is_persons])
     history.empty(~is_persons & ~history.is_of(Origin.NEW))
     history.forget_unanswered_audits()
     # An old output does not show whether a given label is as it was.
     is_recorded = written.labels != checksums.NO_LABEL
-    return is_untouched, is_persons & ~is_unchanged & (is_recorded | ~had_label)
+    return Edits(
+        is_prediction=is_untouched,
+        is_typed=is_persons & ~is_unchanged & (is_recorded | ~had_label),
+        n_corrected=int(np.sum(was_predicted & is_persons & ~is_unchanged & ~is_copy)),
+        n_confirmed=int(np.sum(is_confirmed & is_unchanged)),
+        renamed=set(written.labels[expected != written.labels].tolist()),
+    )
 
 
-def refuse_misplaced_rows(written: Written, rows: Array, name: str) -> None:
-    """Refuse a record whose tokens stand beside one another's rows, given the rows' checksums."""
-    is_odd = (written.rows != rows) & (written.rows != 0)
-    has_anothers = np.isin(written.rows[is_odd], rows[is_odd])
-    is_anothers = np.isin(rows[is_odd], written.rows[is_odd])
-    if (has_anothers & is_anothers).any():
-        raise InputError(
-            f"the cells of {name} are no longer beside their own rows, so predictions cannot be "
-            "told from your labels. Undo the sorting, and sort all columns together."
-        )
+def _refuse_partial_renaming(expected: Ints, now: Ints, is_open: Array, labels: Column) -> None:
+    """Refuse a class whose predictions all have one other label, while some rows keep its name."""
+    for old in np.unique(expected[is_open & (now != expected)]):
+        rows = np.flatnonzero(is_open & (expected == old))
+        [(new, n_changed)] = Counter(now[rows].tolist()).most_common(1)
+        n_left = len(rows) - n_changed
+        if new != old and n_changed >= _MANY_PREDICTIONS and are_slips(n_left, len(rows)):
+            row = int(rows[now[rows] == new][0])
+            raise InputError(
+                f"{labels.cite_row(row)}, as do nearly all rows that were predicted as that row "
+                "was. These may be your corrections, or a class renamed in only some of its rows. "
+                f"Rename it in all, or set {SOURCE} to {GIVEN} on the rows that you have checked."
+            )
 
 
 def _confirmed(written: Written, sources: Column | None, is_as_written: Array) -> Array:

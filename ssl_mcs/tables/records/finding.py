@@ -4,8 +4,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ssl_mcs.arrays import Array
+from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables.added_columns import ADDED, CONFIDENCE, RECORD, REVIEW, SOURCE, SUGGESTION
 from ssl_mcs.tables.columns.column import Column
@@ -74,10 +75,12 @@ def _belongs_to(target: str, fields: Fields, is_whole: Array, columns: Columns) 
     recorded = usual(fields["target"], is_whole)
     if recorded == checksums.of_name(target):
         return True
-    if recorded in map(checksums.of_name, columns):
-        return False
     labels = checksums.of_labels(columns[target])
     is_compared = is_whole & (labels != checksums.NO_LABEL)
+    for name in columns:
+        if checksums.of_name(name) == recorded:
+            _refuse_copy(target, name, labels[is_compared], fields["label"][is_compared])
+            return False
     if most((labels == fields["label"])[is_compared]):
         return True
     raise InputError(
@@ -85,6 +88,17 @@ def _belongs_to(target: str, fields: Fields, is_whole: Array, columns: Columns) 
         f"labels than were written. Give the target its name back or, if {target!r} holds no "
         "predictions, remove the added columns."
     )
+
+
+def _refuse_copy(target: str, earlier_target: str, labels: Ints, written: Ints) -> None:
+    """Refuse a new target that repeats most of each class of the one that was labelled."""
+    is_same = pd.Series(labels == written).groupby(written).agg(most)
+    if len(is_same) > 1 and is_same.all():
+        raise InputError(
+            f"{target!r} mostly repeats {earlier_target!r}, which holds predictions. Make your "
+            f"changes in {earlier_target!r} and label that or, if {target!r} holds no prediction, "
+            f"remove {earlier_target!r} and the added columns."
+        )
 
 
 def _read_own(

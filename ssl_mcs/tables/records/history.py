@@ -25,12 +25,22 @@ class Origin(IntEnum):
     CONFIRMED = 8
     VOLUNTEERED = 9
     """A person chose to fill a row that was left blank as unsure."""
+    REVISED = 10
+    """A person changed a tested label, after the model had disputed it."""
+
+
+class Trial(IntEnum):
+    """How a label fared when it was last held out to measure the accuracy. Outputs store these."""
+
+    UNTESTED = 0
+    AGREED = 1
+    DISPUTED = 2
 
 
 PICKED = (Origin.CORRECTED, Origin.CONFIRMED, Origin.VOLUNTEERED)
 """A person chose these rows, perhaps by whether the model was right."""
 
-BY_A_PERSON = (Origin.GIVEN, Origin.ANSWERED, *PICKED)
+BY_A_PERSON = (Origin.GIVEN, Origin.ANSWERED, Origin.REVISED, *PICKED)
 
 
 @dataclass
@@ -44,12 +54,13 @@ class History:
     """The round in which the row was drawn for an audit or else picked by a person, or 0."""
     chances: Floats
     """The chance with which it was drawn, or 0 if it never was."""
+    trials: Ints
 
     @classmethod
     def of_new_rows(cls, n_rows: int) -> Self:
         """Return the history of rows of which nothing has been written."""
-        origins, births, rounds = np.zeros((3, n_rows), np.intp)
-        return cls(origins, births, rounds, np.zeros(n_rows))
+        origins, births, rounds, trials = np.zeros((4, n_rows), np.intp)
+        return cls(origins, births, rounds, np.zeros(n_rows), trials)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -105,6 +116,25 @@ class History:
         """Note that these rows have no person's label. An audit does not forget them."""
         self.origins[rows] = Origin.PREDICTED
         self.rounds[rows] = np.where(self.is_drawn[rows], self.rounds[rows], 0)
+
+    def revise(self, is_changed: Array, is_emptied: Array) -> int:
+        """Take the disputed labels that were changed or emptied out of their samples. Count them.
+
+        An emptied audit row stays, as a skipped one.
+        """
+        is_disputed = self.trials == Trial.DISPUTED
+        is_revised = is_disputed & is_changed
+        n_lost = np.count_nonzero(is_revised | (is_disputed & is_emptied & ~self.is_drawn))
+        self.origins[is_revised] = Origin.REVISED
+        self.rounds[is_revised] = 0
+        self.chances[is_revised] = 0
+        self.trials[is_changed | is_emptied] = Trial.UNTESTED
+        return int(n_lost)
+
+    def forget(self, rows: Array) -> None:
+        """Note that these rows have come since the last round, whatever they were copied from."""
+        for array in self._arrays()[1:]:
+            array[rows] = 0
 
     def forget_unanswered_audits(self) -> None:
         """An audit of which no row was answered is as if it had not been drawn."""

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ssl_mcs.arrays import Array
+from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
 from ssl_mcs.tables import added_columns as added
 from ssl_mcs.tables.added_columns import CONFIDENCE, RECORD, REVIEW, SOURCE, SUGGESTION
@@ -87,40 +87,69 @@ def convert(roles: Roles, columns: Columns, labels: Column) -> Written:
     history.rounds[is_audit] = 1
     history.chances[is_audit] = 1  # all alike, which is all that matters
     # Only a person's label was written with a confidence of 1. Any other has been a prediction.
-    if (
-        CONFIDENCE in roles
-        and (chances := forms.confidences(columns[roles[CONFIDENCE]])) is not None
-    ):
+    chances = forms.confidences(columns[roles[CONFIDENCE]]) if CONFIDENCE in roles else None
+    if chances is not None:
         was_predicted = history.is_of(Origin.NEW, Origin.GIVEN, Origin.ANSWERED) & (chances < 1)
         history.origins[was_predicted & ~is_audit] = Origin.PREDICTED
 
     # Version 0.1.0 did not keep its predictions, and asked that a correction be marked as given.
-    is_first_version = set(roles) <= {CONFIDENCE, SOURCE}
-    if is_first_version:
+    if set(roles) == {CONFIDENCE, SOURCE} and _are_of_the_first_version(chances):
         written = checksums.of_labels(labels)
     elif SUGGESTION in roles:
         written = checksums.of_labels(columns[roles[SUGGESTION]])
     else:
         written = np.full(len(labels.which), checksums.NO_LABEL)
     written[~history.is_of(Origin.PREDICTED)] = checksums.NO_LABEL
-    return Written(history, written, np.zeros(len(written), np.int64))
+    unknown = np.zeros(len(written), np.int64)
+    # Predictions without any given label were learnt from another table.
+    has_given = _says(sources, added.GIVEN).any()
+    n_learnt_from = int(history.is_of(Origin.PREDICTED).any() and not has_given)
+    return Written(history, written, unknown, unknown, n_learnt_from=n_learnt_from)
+
+
+def _are_of_the_first_version(chances: Floats | None) -> bool:
+    """An output that has a record also has one more decimal, in case the record is deleted."""
+    if chances is None:
+        return False
+    rounded = chances.round(added.CONFIDENCE_DECIMALS - 1)
+    return bool(np.allclose(chances, rounded, rtol=0, atol=1e-7, equal_nan=True))
 
 
 def refuse_remains(columns: Columns, free: list[str], target: str) -> None:
-    """Refuse a table that has two of the other added columns, but none that tells origins."""
-    remains = [name for name in _named(REVIEW, free) if forms.holds_marks(columns[name])][:1]
-    chances = (n for n in _named(CONFIDENCE, free) if forms.confidences(columns[n]) is not None)
-    remains += list(chances)[:1]
+    """Refuse a table that has some of the added columns, but none that tells origins.
+
+    A user's own column may look like one of them, but seldom in a table that has no blank.
+    """
     labels = columns[target].row_texts
-    for name in _named(SUGGESTION, free)[:1]:
-        if most(np.isin(columns[name].row_texts, labels[labels != ""])):
-            remains.append(name)
-    if len(remains) > 1:
+    remains = [
+        name
+        for role in (CONFIDENCE, SUGGESTION, REVIEW)
+        for name in _named(role, free)[:1]
+        if _looks_added(role, columns[name], labels)
+    ]
+    if len(remains) == 1:
+        has_cell = columns[remains[0]].row_texts != ""
+        is_written = has_cell if most(has_cell) else np.ones(len(labels), bool)
+        if (labels[is_written] == "").any():
+            return
+    if remains:
         raise InputError(
-            f"is an earlier output without its {SOURCE} and {RECORD} columns, so predictions would "
-            f"pass for true labels. Restore one of them or, if every label is checked, remove "
-            f"{' and '.join(remains)} too."
+            f"looks like an earlier output without its {SOURCE} and {RECORD} columns, so "
+            "predictions would pass for true labels. Restore one of them or, if every label is a "
+            f"true one, rename or remove {' and '.join(remains)}."
         )
+
+
+def _looks_added(role: str, column: Column, labels: Array) -> bool:
+    is_labelled = labels != ""
+    if role == REVIEW:
+        return forms.holds_marks(column) and bool(column.distinct.is_filled.any())
+    if role == SUGGESTION:
+        return most((column.row_texts == labels)[is_labelled])
+    chances = forms.confidences(column)
+    if chances is None:
+        return False
+    return most(is_labelled[chances == 1]) and bool((chances[is_labelled] < 1).any())
 
 
 def _set_around(source: str, columns: Columns, free: list[str]) -> Roles:

@@ -26,13 +26,19 @@ _FIELD_BITS = {
     "target": NAME_BITS,
     "names": NAME_BITS,  # of the user's own columns
     "suffixes": 10,  # how often each added column's name has the suffix
+    "n_lost": 15,  # how many disputed labels have been taken out of the samples
+    "disputed": 15,  # their share of the tested labels that are left, in parts of `WHOLE`
+    "trial": 5,
     "birth": 15,
     "round": 15,
     "chance": 15,
     "label": LABEL_BITS,  # as it was written or, in a row that was left blank, as it was suggested
     "row": ROW_BITS,
+    "copy": 10,  # tells equal rows apart, up to `LAST_COPY`
     "check": 10,  # of all the other digits
 }
+WHOLE = 2 ** _FIELD_BITS["disputed"] - 1
+LAST_COPY = 2 ** _FIELD_BITS["copy"] - 1
 _WIDTH = sum(_FIELD_BITS.values()) // _BITS_PER_DIGIT
 _N_CHECK_DIGITS = _FIELD_BITS["check"] // _BITS_PER_DIGIT
 _CHECK_MODULUS = 1021  # the largest prime that fits, so that any one changed digit shows

@@ -4,12 +4,20 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.tables.added_columns import ADDED, RECORD, SUFFIX, is_named_as
 from ssl_mcs.tables.records import checksums
-from ssl_mcs.tables.records.history import History, Origin
-from ssl_mcs.tables.records.tokens import Fields, pack_chances, unpack_chances, write_tokens
+from ssl_mcs.tables.records.history import History, Origin, Trial
+from ssl_mcs.tables.records.tokens import (
+    LAST_COPY,
+    WHOLE,
+    Fields,
+    pack_chances,
+    unpack_chances,
+    write_tokens,
+)
 
 # The record's own name is not stored, since its form shows it. Each of the others has two bits.
 _NAMED_ROLES = [role for role in ADDED if role != RECORD]
@@ -25,22 +33,41 @@ class Written:
     """The checksum of the label that was written or, in a row left blank, suggested."""
     rows: Array
     """The checksum of the row's features."""
+    copies: Ints
+    """How many equal rows came before it."""
     lineage: int | None = None
     n_learnt_from: int = 0
+    n_lost: int = 0
+    """How many tested labels a person has changed or removed after the model disputed them."""
 
     @classmethod
     def of_tokens(cls, fields: Fields, is_whole: Array) -> Self:
         """Read tokens. Where outputs were joined, rows of all but the largest count as added."""
         lineage = usual(fields["lineage"], is_whole)
         is_ours = fields["lineage"] == lineage
+        chances = unpack_chances(fields["chance"])
         history = History(
-            origins=fields["origin"],
-            births=np.where(is_ours, fields["birth"], 0),
-            rounds=np.where(is_ours, fields["round"], 0),
-            chances=np.where(is_ours, unpack_chances(fields["chance"]), 0),
+            fields["origin"], fields["birth"], fields["round"], chances, fields["trial"]
         )
+        history = history.take(np.arange(len(is_whole)))
+        history.forget(~is_ours)
         n_learnt_from = int(fields["n_learnt_from"].max())
-        return cls(history, fields["label"], fields["row"], lineage, n_learnt_from)
+        written = cls(
+            history, fields["label"], fields["row"], fields["copy"], lineage, n_learnt_from
+        )
+        history.forget(written.originals() != np.arange(len(is_whole)))
+        n_deleted = _n_deleted(
+            history.trials, usual(fields["disputed"], is_whole & is_ours) / WHOLE
+        )
+        written.n_lost = usual(fields["n_lost"], is_whole & is_ours) + n_deleted
+        return written
+
+    def originals(self) -> Ints:
+        """Return, for each row, the first that has its token. Any other was copied from that."""
+        places = pd.Series(np.arange(len(self.rows)))
+        firsts = places.groupby([self.rows, self.copies]).transform("first")
+        is_told_apart = (self.rows != 0) & (self.copies < LAST_COPY)
+        return np.asarray(np.where(is_told_apart, firsts, places))
 
     def tokens(self, target: str, own_names: list[str], added_names: dict[str, str]) -> list[str]:
         """Return a token for each row."""
@@ -48,6 +75,8 @@ class Written:
         lineage = self.lineage
         if lineage is None:
             lineage = int(self.rows.sum()) % 2**checksums.NAME_BITS
+        n_tested = np.count_nonzero(self.history.trials)
+        n_disputed = np.count_nonzero(self.history.trials == Trial.DISPUTED)
         fields = {
             "origin": self.history.origins,
             "n_learnt_from": self.n_learnt_from,
@@ -55,11 +84,15 @@ class Written:
             "target": checksums.of_name(target),
             "names": checksums.of_names(own_names),
             "suffixes": sum(n * _SUFFIX_COUNTS**place for place, n in enumerate(counts)),
+            "n_lost": self.n_lost,
+            "disputed": round(WHOLE * n_disputed / max(n_tested, 1)),
+            "trial": self.history.trials,
             "birth": self.history.births,
             "round": self.history.rounds,
             "chance": pack_chances(self.history.chances),
             "label": self.labels,
             "row": self.rows,
+            "copy": self.copies,
         }
         return write_tokens(fields, len(self.labels))
 
@@ -68,6 +101,14 @@ class Written:
         is_unknown = self.history.is_of(Origin.NEW)
         self.history.origins[is_unknown] = other.history.origins[is_unknown]
         self.labels[is_unknown] = other.labels[is_unknown]
+
+
+def _n_deleted(trials: Ints, disputed_share: float) -> int:
+    """Return how many more disputed rows are gone than would be if rows were deleted blindly."""
+    if disputed_share == 1:
+        return 0
+    n_expected = np.count_nonzero(trials == Trial.AGREED) * disputed_share / (1 - disputed_share)
+    return max(round(n_expected) - int(np.count_nonzero(trials == Trial.DISPUTED)), 0)
 
 
 def _suffix_count(name: str, role: str) -> int:

@@ -32,7 +32,7 @@ def refuse_moved_labels(written: Written, expected: Ints, now: Ints, labels: Col
     if is_balanced and is_changed[is_persons].mean() > changed_by_a_shuffle / 2:
         raise InputError(
             f"many of your own labels in {labels.name!r} have changed places, as if that column "
-            "had been sorted or shifted apart from the added ones. Undo that, and sort all together."
+            "had been sorted or shifted apart from the others. Undo that, and sort all together."
         )
 
 

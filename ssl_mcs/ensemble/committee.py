@@ -10,6 +10,7 @@ import numpy as np
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.base import Ensemble
 from ssl_mcs.ensemble.engine import Engine, Member, Reader, Sample
+from ssl_mcs.ensemble.fallback_engine import WithFallback
 from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.neighbor_engine import NeighborEngine
 from ssl_mcs.ensemble.parzen_engine import ParzenEngine
@@ -47,7 +48,7 @@ class Committee(Ensemble):
     codes : ndarray of shape (n_rows,)
         The true labels, as positions in `classes`, or `UNLABELED`.
     classes : ndarray
-        The user's labels. Every training set must hold each of them.
+        The user's labels.
     rng : Generator
     n_jobs : int, default=None
         Threads for the members that share no work.
@@ -81,17 +82,25 @@ class Committee(Ensemble):
         """Fit the members to the rows that have a class code.
 
         Each argument has one item per row, or is members × rows. `counts` says how often a row
-        occurs. `weights` reaches the members that can weigh rows. With `only`, the other members
-        keep their training sets, if they have any yet.
+        occurs, and `weights` how much it counts. A member that cannot weigh rows gets each about as
+        often as it counts. With `only`, the other members keep their training sets, if they have
+        any yet.
         """
         shape = (self.n_members, len(self.features))
         codes = np.broadcast_to(codes, shape)
         counts = np.broadcast_to(1 if counts is None else counts, shape)
+        if weights is not None:
+            weights = np.broadcast_to(np.asarray(weights, float), shape)
+            if not (np.isfinite(weights) & (weights >= 0)).all():
+                raise ValueError("Row weights must be finite, and not negative.")
+            counts = np.where(weights > 0, counts, 0)
         chosen = range(self.n_members) if only is None or not self._samples else [only]
         for member in chosen:
             is_usable = (codes[member] != UNLABELED) | self._members[member].is_semi_supervised
             rows = np.flatnonzero(is_usable & (counts[member] > 0))
-            own = None if weights is None else np.broadcast_to(weights, shape)[member, rows]
+            if (codes[member][rows] == UNLABELED).all():
+                raise ValueError(f"Member {member} has no labelled row that counts.")
+            own = None if weights is None else weights[member, rows]
             self._samples[member] = Sample(rows, codes[member][rows], counts[member][rows], own)
         fits = [
             partial(engine.fit, self.features, [self._samples[member] for member in group])
@@ -134,16 +143,17 @@ class Committee(Ensemble):
 
 def _engines(
     members: list[Member], features: Features, classes: Array
-) -> dict[tuple[int, ...], Engine]:
+) -> dict[tuple[int, ...], WithFallback]:
     """Give one engine to each group of members that can share work."""
     groups: dict[tuple[type[Engine], Hashable], list[int]] = defaultdict(list)
     for index, member in enumerate(members):
         kind = next(kind for kind in ENGINES if kind.serves(member, features))
         groups[kind, kind.shared_work(member) or index].append(index)
-    return {
-        tuple(group): kind([members[index] for index in group], classes)
-        for (kind, _), group in groups.items()
-    }
+    engines = {}
+    for (kind, _), group in groups.items():
+        own = [members[index] for index in group]
+        engines[tuple(group)] = WithFallback(kind(own, classes), own, classes)
+    return engines
 
 
 def _gather(readers: dict[tuple[int, ...], Reader], rows: Ints, n_jobs: int | None) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ssl_mcs.arrays import Array, Floats, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.ensemble.features import Features, View
 
 Reader = Callable[[Ints], Floats]
@@ -25,6 +25,25 @@ class Sample(NamedTuple):
     def amounts(self) -> Array:
         """How much each row counts in all."""
         return self.counts if self.weights is None else self.counts * self.weights
+
+    def classes(self) -> Ints:
+        """Return the codes of the classes that it has rows of."""
+        return np.flatnonzero(np.bincount(self.codes[self.codes != UNLABELED]))
+
+    def take(self, is_kept: Array) -> "Sample":
+        """Return some of its rows."""
+        weights = None if self.weights is None else self.weights[is_kept]
+        return Sample(self.rows[is_kept], self.codes[is_kept], self.counts[is_kept], weights)
+
+    def resampled(self) -> "Sample":
+        """Return about as many rows, without weights: each occurs as often as it counts."""
+        if self.weights is None:
+            return self
+        expected = self.amounts * self.counts.sum() / self.amounts.sum()
+        # Each row is always rounded by the same draw, so that equal samples stay equal.
+        draws = np.random.default_rng(0).random(self.rows[-1] + 1)[self.rows]
+        counts = (expected + draws).astype(np.intp)
+        return Sample(self.rows, self.codes, counts).take(counts > 0)
 
     def equals(self, other: "Sample | None") -> bool:
         if other is None:
@@ -60,9 +79,14 @@ class Engine(ABC):
         """Return what members must have in common to share an engine, or None if each needs one."""
         return None
 
+    @property
+    def weighs_rows(self) -> bool:
+        """Whether its members can use a sample's weights."""
+        return True
+
     @abstractmethod
     def fit(self, features: Features, samples: list[Sample]) -> None:
-        """Fit each member to its sample of the rows."""
+        """Fit each member to its sample of the rows, which holds every class."""
 
     @abstractmethod
     def reader(self, features: Features) -> Reader:

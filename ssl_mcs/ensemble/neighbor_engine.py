@@ -60,6 +60,10 @@ class NeighborEngine(Engine):
     def shared_work(member: Member) -> Hashable:
         return member.view, needs_class_lists(member.estimator)
 
+    @property
+    def weighs_rows(self) -> bool:
+        return False
+
     def fit(self, features: Features, samples: list[Sample]) -> None:
         training = self.training
         training.record(features.numeric(self._view), samples)

@@ -53,7 +53,7 @@ class ParzenEngine(Engine):
         new_factors = distance_factors(training.points[n_old:] - self.center, is_query=False)
         self._factors = np.concatenate([self._factors, new_factors])
         for member, sample in zip(self.members, samples, strict=True):
-            member.learn(X.take(sample.rows, axis=0), sample.codes, sample.counts)
+            member.learn(X.take(sample.rows, axis=0), sample.codes, sample.amounts)
             member.classes_, member.n_features_in_ = self._classes, X.shape[1]
         self.rates = np.array([member.rate for member in self.members])
 

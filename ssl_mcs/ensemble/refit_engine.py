@@ -83,6 +83,10 @@ class ClassifierEngine(_SingleMemberEngine):
     def serves(member: Member, features: Features) -> bool:
         return True
 
+    @property
+    def weighs_rows(self) -> bool:
+        return _weight_parameter(self._member) is not None
+
     def _fit(self, features: Features, sample: Sample) -> None:
         copies = np.repeat(np.arange(len(sample.rows)), sample.counts)
         X, codes = self._take(features, sample.rows[copies]), sample.codes[copies]
@@ -104,12 +108,14 @@ class ClassifierEngine(_SingleMemberEngine):
         try:
             return clone(self._member).fit(X, y, **weighting)
         except ValueError as refusal:
-            if self._sample is not None or np.array_equal(y, codes):
-                raise
             # Some classifiers, such as XGBoost's, take no labels but 0, 1, 2 and so on.
-            self._classes = np.arange(len(self._classes))
+            present, numbers = np.unique(codes, return_inverse=True)
+            if self._sample is not None or UNLABELED in present or np.array_equal(y, numbers):
+                raise
+            self._classes = np.full(len(self._classes), UNLABELED)
+            self._classes[present] = np.arange(len(present))
             try:
-                return clone(self._member).fit(X, codes, **weighting)
+                return clone(self._member).fit(X, numbers, **weighting)
             except ValueError:
                 raise refusal from None
 

@@ -43,9 +43,10 @@ class TrainingSet:
         self.rows = np.concatenate([self.rows, rows])
         self.codes = np.concatenate([self.codes, codes])
         self.points = np.concatenate([self.points, X[rows]])
-        self.counts = np.zeros((len(samples), len(self)), np.intp)
+        is_weighted = any(sample.weights is not None for sample in samples)
+        self.counts = np.zeros((len(samples), len(self)), float if is_weighted else np.intp)
         for counts, key, sample in zip(self.counts, keys, samples, strict=True):
-            counts[self._numbers[key] - 1] = sample.counts
+            counts[self._numbers[key] - 1] = sample.amounts
 
     def refit(self, estimator: Any, member: int) -> Any:
         """Fit a copy of `estimator` to a member's training set in the ordinary way."""

@@ -1,5 +1,6 @@
 """What all methods share: a method is a committee and a sequence of rounds."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -143,7 +144,9 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
         self.classes_, codes, self._marker = training_labels(y, self.unlabeled)
         check_consistent_length(features.data, codes)
         self._seed = draw_seed(self.random_state)
-        self._training_data = features.data, y
+        # The caller may change any of these before the rounds are run again.
+        self._training_data = copy.deepcopy((features.data, y))
+        self._training_params = self.get_params(deep=False) | {"random_state": self._seed}
         rng = generator(self._seed)
         self._ensemble = self._assemble(features, codes, rng)
         self.history_: list[dict[str, int]] = []
@@ -199,7 +202,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
             The probabilities, from round 0 on.
         """
         check_is_fitted(self)
-        replay = clone(self).set_params(random_state=self._seed)
+        replay = clone(self).set_params(**self._training_params)
         for _, member_proba in replay.staged_fit(*self._training_data, X):
             yield replay.combine(member_proba)
 

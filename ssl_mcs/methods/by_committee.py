@@ -36,6 +36,7 @@ class CoTrainingByCommitteeClassifier(BatchMethod):
     ----------
     M. F. Abdel Hady and F. Schwenker (2008). Co-training by committee: a new semi-supervised
     learning framework. IEEE International Conference on Data Mining Workshops, 563-572.
+    doi:10.1109/ICDMW.2008.27
 
     Examples
     --------

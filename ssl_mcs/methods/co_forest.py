@@ -46,7 +46,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
     ----------
     M. Li and Z.-H. Zhou (2007). Improve computer-aided diagnosis with machine learning techniques
     using undiagnosed samples. IEEE Transactions on Systems, Man, and Cybernetics A 37(6),
-    1088-1098.
+    1088-1098. doi:10.1109/TSMCA.2007.904745
 
     Examples
     --------

@@ -64,7 +64,7 @@ class CoTrainingSVC(SemiSupervisedEnsemble):
     References
     ----------
     Y. Chen, T. Pan and S. Chen (2017). Development of co-training support vector machine model for
-    semi-supervised classification. 36th Chinese Control Conference.
+    semi-supervised classification. International Journal of Smart Engineering 1(2).
 
     Examples
     --------

@@ -30,7 +30,7 @@ class CoTrainingClassifier(DidaciRoliMethod):
     ----------
     L. Didaci and F. Roli (2006). Using co-training and self-training in semi-supervised multiple
     classifier systems. Structural, Syntactic, and Statistical Pattern Recognition (SSPR/SPR 2006),
-    LNCS 4109, 522-530. Figure 1.
+    LNCS 4109, 522-530. Figure 1. doi:10.1007/11815921_57
 
     Examples
     --------

@@ -46,6 +46,7 @@ class DeTriTrainingClassifier(SemiSupervisedEnsemble):
     ----------
     C. Deng and M. Guo (2006). Tri-training and data editing based semi-supervised clustering
     algorithm. MICAI 2006: Advances in Artificial Intelligence, LNCS 4293, 641-651.
+    doi:10.1007/11925231_61
 
     Examples
     --------

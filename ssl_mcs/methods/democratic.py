@@ -46,7 +46,7 @@ class DemocraticCoLearningClassifier(SemiSupervisedEnsemble):
     References
     ----------
     Y. Zhou and S. Goldman (2004). Democratic co-learning. 16th IEEE International Conference on
-    Tools with Artificial Intelligence, 594-602.
+    Tools with Artificial Intelligence, 594-602. doi:10.1109/ICTAI.2004.48
 
     Examples
     --------

@@ -42,7 +42,7 @@ class RascoClassifier(BatchMethod):
     References
     ----------
     J. Wang, S. Luo and X. Zeng (2008). A random subspace method for co-training. IEEE International
-    Joint Conference on Neural Networks, 195-200.
+    Joint Conference on Neural Networks, 195-200. doi:10.1109/IJCNN.2008.4633789
 
     Examples
     --------

@@ -54,7 +54,7 @@ class RelRascoClassifier(SemiSupervisedEnsemble):
     References
     ----------
     Y. Yaslan and Z. Cataltepe (2010). Co-training with relevant random subspaces. Neurocomputing
-    73(10-12), 1652-1661.
+    73(10-12), 1652-1661. doi:10.1016/j.neucom.2010.01.018
 
     Examples
     --------

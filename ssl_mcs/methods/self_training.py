@@ -26,7 +26,7 @@ class EnsembleSelfTrainingClassifier(DidaciRoliMethod):
     ----------
     L. Didaci and F. Roli (2006). Using co-training and self-training in semi-supervised multiple
     classifier systems. Structural, Syntactic, and Statistical Pattern Recognition (SSPR/SPR 2006),
-    LNCS 4109, 522-530. Figure 2.
+    LNCS 4109, 522-530. Figure 2. doi:10.1007/11815921_57
 
     Examples
     --------

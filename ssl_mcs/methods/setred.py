@@ -46,7 +46,7 @@ class SetredClassifier(BatchMethod):
     References
     ----------
     M. Li and Z.-H. Zhou (2005). SETRED: self-training with editing. Advances in Knowledge Discovery
-    and Data Mining (PAKDD 2005), LNCS 3518, 611-621.
+    and Data Mining (PAKDD 2005), LNCS 3518, 611-621. doi:10.1007/11430919_71
 
     Examples
     --------

@@ -31,6 +31,7 @@ class SingleSelfTrainingClassifier(BatchMethod):
     ----------
     D. Yarowsky (1995). Unsupervised word sense disambiguation rivaling supervised methods. 33rd
     Annual Meeting of the Association for Computational Linguistics, 189-196.
+    doi:10.3115/981658.981684
 
     Examples
     --------

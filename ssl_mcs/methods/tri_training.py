@@ -46,7 +46,7 @@ class TriTrainingClassifier(SemiSupervisedEnsemble):
     References
     ----------
     Z.-H. Zhou and M. Li (2005). Tri-training: exploiting unlabeled data using three classifiers.
-    IEEE Transactions on Knowledge and Data Engineering 17(11), 1529-1541.
+    IEEE Transactions on Knowledge and Data Engineering 17(11), 1529-1541. doi:10.1109/TKDE.2005.186
 
     Examples
     --------

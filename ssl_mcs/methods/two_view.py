@@ -45,7 +45,7 @@ class TwoViewCoTrainingClassifier(BatchMethod):
     References
     ----------
     A. Blum and T. Mitchell (1998). Combining labeled and unlabeled data with co-training. 11th
-    Conference on Computational Learning Theory, 92-100.
+    Conference on Computational Learning Theory, 92-100. doi:10.1145/279943.279962
 
     Examples
     --------

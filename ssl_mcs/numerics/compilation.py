@@ -1,7 +1,12 @@
 """Inner loops compiled by Numba."""
 
+import hashlib
 import math
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,6 +14,7 @@ import numpy as np
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_HASH_DIGITS = 8  # enough to tell apart the edits of one checkout
 _LARGEST_EXPONENT = 700.0  # double precision has normal numbers for e to about ±708
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(12))  # enough terms for 13 digits
 _MANTISSA_BITS = 52  # in double precision, where the exponent lies above them
@@ -26,10 +32,28 @@ def _fused(function: _Function) -> _Function:
 
 def _compile(function: _Function, liberties: set[str]) -> _Function:
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": liberties}
+    # Numba names its cache after the function, and watches only the function's own file.
+    function.__qualname__ += "_" + _fingerprint(function.__module__)
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder can be written to, so each process compiles for itself
         return cast(_Function, numba.njit(**options)(function))
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """Hash a module's source, and that of all that it imports from its own package."""
+    package = module.partition(".")[0]
+    root = Path(sys.modules[package].__path__[0])
+    sources: dict[Path, str] = {}
+    waiting = [module.removeprefix(package)]
+    while waiting:
+        place = root.joinpath(*waiting.pop().split("."))
+        files = place.glob("*.py") if place.is_dir() else [place.with_suffix(".py")]
+        for file in set(files) - set(sources):
+            sources[file] = file.read_text("utf-8")
+            waiting += re.findall(rf"^from {package}(\.\S+) import", sources[file], re.MULTILINE)
+    return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()[:_HASH_DIGITS]
 
 
 @_fused

@@ -33,8 +33,8 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     silences members that the unlabelled rows mislead; some members never see a pseudo-label. At
     most 50,000 unlabelled rows, drawn at random, take part.
 
-    The `estimators_` work on rescaled features. The entries of a vector, such as a text's from
-    `TableEncoder` or an embedding, keep their proportions.
+    Each of the `estimators_` is a pipeline that rescales the features first. The entries of a
+    vector, such as a text's from `TableEncoder` or an embedding, keep their proportions.
 
     Parameters
     ----------
@@ -68,7 +68,7 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     References
     ----------
     J. Kittler, M. Hatef, R. P. W. Duin and J. Matas (1998). On combining classifiers. IEEE
-    Transactions on Pattern Analysis and Machine Intelligence 20(3), 226-239.
+    Transactions on Pattern Analysis and Machine Intelligence 20(3), 226-239. doi:10.1109/34.667881
 
     Examples
     --------

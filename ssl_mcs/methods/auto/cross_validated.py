@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.ensemble.base import Ensemble
@@ -101,9 +103,10 @@ class CrossValidatedMembers(Ensemble):
         return lambda: self._posteriors(X)
 
     def estimators(self) -> list[Any]:
+        squash = FunctionTransformer(self.squash, validate=True)
         for member in self._members:
             member.classes_ = self._classes
-        return list(self._members)
+        return [Pipeline([("squash", squash), ("member", member)]) for member in self._members]
 
     def release(self) -> None:
         del self._X, self._copies, self._plain_graph, self._rng

@@ -11,7 +11,8 @@ import pandas as pd
 from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
 from benchmarks.figures import ROOT
 from ssl_mcs.experiment.storage.results import read_experiments
-from ssl_mcs.reporting.replication import paper_views
+from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
+from ssl_mcs.reporting.replication.paper_tables import margins_table
 from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
 from ssl_mcs.reporting.replication.replications import replications
 
@@ -41,10 +42,10 @@ def tables(figures):
     by_seed = [
         {
             "Seed": seed,
-            "Median gap in end error": f"{result.median_gap:.2f}",
-            "Median gap in Δend": f"{result.median_gain_gap:.2f}",
+            "Median gap in end error": f"{result.median_gap:.2f} ({result.perfect_gap:.2f})",
+            "Median gap in Δend": f"{result.median_gain_gap:.2f} ({result.perfect_gain_gap:.2f})",
             "Cells that gain": f"{result.n_gains} of {result.n_cells}",
-            "Figures that agree": f"{result.n_agree} of {result.n_figures}",
+            **{verdict.capitalize(): count for verdict, count in result.counts.items()},
         }
         for seed, result in results.items()
     ]
@@ -52,29 +53,49 @@ def tables(figures):
         {
             "Data": name,
             "Papers": made["seed"].nunique(),
-            "Figures that agree": f"{agreeing(paper, made, ours.values(), 0):.1%}",
-            "After a shift of 3 points": f"{agreeing(paper, made, ours.values(), 3):.1%}",
+            "Agrees, cannot tell, differs": verdict_shares(paper, made, ours.values(), 0),
+            "After a shift of 3 points": verdict_shares(paper, made, ours.values(), 3),
         }
         for name, made in figures[figures["source"] == "paper"].groupby("dataset", sort=False)
     ]
     return {
         "fidelity": pd.DataFrame(by_seed),
         "calibration": pd.DataFrame(calibration),
+        "yardstick": yardstick(paper, figures[figures["source"] == "paper"], ours.values()),
         "chen": chen(),
     }
 
 
-def agreeing(paper, made, summaries, shift):
-    """Return the share of the made papers' figures that agree, after moving each by `shift`."""
-    published = made[paper.keys].assign(table=3, **made[paper.measures] + shift)
-    as_paper = replace(paper, cells=published)
-    results = [fidelity(as_paper, match(as_paper, summary)) for summary in summaries]
-    return sum(r.n_agree for r in results) / sum(r.n_figures for r in results)
+def as_paper(paper, made, shift=0):
+    return replace(paper, cells=made[paper.keys].assign(table=3, **made[paper.measures] + shift))
+
+
+def judged(paper, summaries):
+    return [fidelity(paper, match(paper, summary)) for summary in summaries]
+
+
+def verdict_shares(paper, made, summaries, shift):
+    """Return each verdict's share of the made papers' figures, after moving each by `shift`."""
+    counts = pd.DataFrame(r.counts for r in judged(as_paper(paper, made, shift), summaries)).sum()
+    return ", ".join(f"{counts[v] / counts.sum():.0%}" for v in (AGREES, CANNOT_TELL, DIFFERS))
+
+
+def yardstick(paper, made, summaries):
+    """Hold the predicted gap of a perfect replication against those of the made papers."""
+    whole = made[made["seed"] < FIRST_PAPER + min(N_PAPERS.values())]
+    papers = (as_paper(paper, own) for _, own in whole.groupby("seed"))
+    results = pd.DataFrame(result for own in papers for result in judged(own, summaries))
+    rows = []
+    for name, measure in (("end error", "gap"), ("Δend", "gain_gap")):
+        low, middle, high = results[f"median_{measure}"].quantile([0.05, 0.5, 0.95])
+        predicted = results[f"perfect_{measure}"].median()
+        rows.append([name, f"{predicted:.2f}", f"{middle:.2f}", f"{low:.2f} to {high:.2f}"])
+    return pd.DataFrame(rows, columns=["Median gap in", "Predicted", "Measured", "Nine in ten"])
 
 
 def chen():
     """Return the other paper's table, from the committed results."""
     experiments = read_experiments(ROOT / "results", print)
     replication = replications(load_paper("chen-pan-chen-2017"), experiments)[0]
-    table = paper_views.tables(replication)["table-2"]
-    return pd.DataFrame(table.rows, columns=table.header)
+    table = margins_table(replication)
+    return pd.DataFrame(table.rows, columns=table.header).drop(columns="measure")

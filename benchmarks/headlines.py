@@ -15,16 +15,22 @@ def headlines():
     seed, chen = table_of("fidelity").iloc[0], table_of("fidelity", "chen")
     numeric, mixed = table_of("auto"), table_of("mixed")
     loop = figures.load("loop").eval("peer_seconds / our_seconds")
-    widest = table_of("fidelity")["Median gap in end error"].max()
+    gaps = table_of("fidelity")["Median gap in end error"].str.extract(r"(.*) \((.*)\)")
+    gap, perfect = gaps.iloc[0]
+    widest = gaps[0].max()
+    verdicts = chen["verdict"].value_counts()
     best_peer = numeric.loc["mean"].drop("auto").astype(float).min()
     rows = {
         "Didaci & Roli": (
             f"Unlabelled rows lower the error in {seed['Cells that gain']} cells. The median gap "
-            f"to the paper is {seed['Median gap in end error']} points in the final error and "
-            f"{seed['Median gap in Δend']} in the gain, and {seed['Figures that agree']} figures "
-            f"agree. That is at seed 0; over three seeds the first gap reaches {widest}"
+            f"to the paper's final errors is {gap} points, where a perfect replication would have "
+            f"about {perfect}. Of its figures, {seed['Agrees']} agree, {seed['Differs']} differ, and of "
+            f"{seed['Cannot tell']} we cannot tell. Over three seeds the gap reaches {widest}"
         ),
-        "Chen, Pan & Chen": f"{(chen['verdict'] == 'agrees').sum()} of {len(chen)} figures agree",
+        "Chen, Pan & Chen": (
+            f"Of its {len(chen)} figures, {verdicts['agrees']} agrees, {verdicts['differs']} differ, "
+            f"and of {verdicts['cannot tell']} we cannot tell"
+        ),
         "`auto` on numeric tables": (
             f"Its mean error is {numeric['auto']['mean']}%, against {best_peer:.2f}% for the best "
             "of four peers"

@@ -19,12 +19,15 @@ from ssl_mcs.experiment.executors.cluster import DaskExecutor
 from ssl_mcs.experiment.executors.local import LocalExecutor
 from ssl_mcs.experiment.runner import Work, complete
 from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
+from ssl_mcs.experiment.storage.manifests import MANIFEST
 from ssl_mcs.experiment.storage.replacing import changes
-from ssl_mcs.experiment.storage.results import MANIFEST, Experiment, read_experiment, to_csv
+from ssl_mcs.experiment.storage.results import Experiment, read_experiment, to_csv
 from ssl_mcs.experiment.storage.summarising import summarise
 from ssl_mcs.experiment.versions import has_own_code
-from ssl_mcs.reporting.experiment_views import plots, results_table
+from ssl_mcs.reporting.experiment_plots import plots
+from ssl_mcs.reporting.experiment_tables import brief_table, results_table
 from ssl_mcs.reporting.plotting import FORMATS
+from ssl_mcs.reporting.terminal import for_terminal
 
 FAILURES = "failures.log"
 _MOST_FAILURES_SHOWN = 30
@@ -168,15 +171,17 @@ def _prepare(work: Work, notify: Notify) -> None:
 
 def _finish(work: Work, with_plots: bool) -> tuple[Study, str]:
     experiment, curves = summarise(work.plan, work.results, work.folder)
-    table = results_table(experiment)
+    shown = experiment.as_stored()
     earlier = _earlier(work.folder) if work.failures else None
     keeps_earlier = earlier is not None and not earlier.manifest["incomplete"]
     if not keeps_earlier:
-        files = table.files("table", experiment.name) | {"curves.csv": to_csv(curves)}
-        for stem, plot in plots(experiment).items() if with_plots else ():
+        files = results_table(shown).files("table", experiment.name)
+        files["curves.csv"] = to_csv(curves)
+        for stem, plot in plots(shown).items() if with_plots else ():
             files |= {f"{stem}.{kind}": image for kind, image in plot.render(*FORMATS).items()}
         OwnedFiles(work.folder, "run").replace(files | experiment.files())
-    study = Study(experiment.summary, experiment.runs, curves, work.folder, table.text())
+    text = for_terminal(brief_table(shown))
+    study = Study(experiment.summary, experiment.runs, curves, work.folder, text)
     return study, _account_for_failures(work, keeps_earlier)
 
 

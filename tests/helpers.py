@@ -47,6 +47,11 @@ def cli(*arguments, status=0):
     return result
 
 
+def said_by(*arguments):
+    """Return a command's output as one line, however it was wrapped."""
+    return " ".join(cli(*arguments).stdout.split())
+
+
 def start(*arguments):
     """Start a command as a process of its own, in a new process group as a shell would."""
     command = [Path(sys.executable).with_name("ssl-mcs"), *map(str, arguments)]

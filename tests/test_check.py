@@ -80,4 +80,4 @@ def test_fewer_agreeing_figures_fail_even_without_drift():
     certain = baseline.assign(**dict.fromkeys(SPREADS, 0.0), folder=baseline["experiment"])
     _, problems = compare(certain, baseline)
     assert problems
-    assert all("figures agree" in problem for problem in problems)
+    assert all(" figures, baseline" in problem for problem in problems)

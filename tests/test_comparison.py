@@ -1,5 +1,6 @@
 """Which methods are compared with which, and what the tests and tables say of them."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -16,11 +16,14 @@ import ssl_mcs
 from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting import statistics
 from ssl_mcs.reporting.comparison import Comparison
-from ssl_mcs.reporting.experiment_views import plots, results_table
-from ssl_mcs.reporting.grouping import group
+from ssl_mcs.reporting.experiment_plots import plots
+from ssl_mcs.reporting.experiment_tables import results_table
+from ssl_mcs.reporting.grouping import Group, group
 from ssl_mcs.reporting.plotting import Plot
+from ssl_mcs.reporting.rank_diagram import cliques
+from ssl_mcs.reporting.terminal import for_terminal
 from ssl_mcs.reporting.text_tables import Table
-from tests.helpers import blobs, cli, typeset
+from tests.helpers import blobs, cli, said_by, typeset
 
 pytestmark = pytest.mark.usefixtures("executor")
 NEAR, BAYES = {"supervised": "knn"}, {"supervised": "naive-bayes"}
@@ -85,7 +88,7 @@ def test_configs_on_the_same_splits_are_ranked_together_and_the_rest_is_named():
     other_splits = "Left out, as run on other splits of d0 (seed 1, 2 repeats, 18 test rows): d."
     assert other_splits in together.remarks
     assert "In no comparison: d of reseeded" in remarks
-    said = cli("report").stdout
+    said = said_by("report")
     assert other_splits in said
     assert remarks in said
 
@@ -152,11 +155,16 @@ def test_nothing_is_claimed_unless_friedmans_test_finds_a_difference():
     assert not any("p" in table.header for table in comparison.tables().values())
 
 
-def test_statistics_equal_scipys_and_statsmodels():
+def test_friedmans_test_on_a_published_example():
+    # The order of each player's three times in Hollander and Wolfe (1973), page 140, with ties.
+    orders = "123 312 132 321 321 123 221 231 321 321 321 "
+    orders += "321 312 321 221 132 221 123 321 321 321 221"
+    times = pd.DataFrame([list(map(int, order)) for order in orders.split()])
+    assert statistics.friedman(times) == pytest.approx((11.143, 0.0038), abs=1e-3, rel=0)
+
+
+def test_holms_correction_equals_statsmodels():
     errors = pd.DataFrame(np.random.default_rng(0).integers(0, 6, (14, 4)) + np.arange(4))
-    assert statistics.friedman(errors) == pytest.approx(
-        stats.friedmanchisquare(*errors.to_numpy().T)
-    )
     assert statistics.friedman(errors * 0) == (0, 1)
     for tests in (statistics.pairwise_tests(errors), statistics.against_control(errors, 1)):
         assert tests["holm"].tolist() == pytest.approx(multipletests(tests["p"], method="holm")[1])
@@ -185,7 +193,7 @@ def test_only_an_error_that_fell_and_rose_is_marked(best, end, is_marked):
     study("a", tables(1), {"a": NEAR})
     (experiment,) = read_experiments(Path("results"), print)
     experiment.summary[["delta_best", "delta_end"]] = best, end
-    text = results_table(experiment).text()
+    text = for_terminal(results_table(experiment))
     assert (f"†{best:.2f}" in text, "† marks" in text) == (is_marked, is_marked)
     assert "*" not in text
 
@@ -210,22 +218,121 @@ def test_tables_of_any_size_fit_an_article(options):
     typeset(Path().glob("t*.tex"), options)
 
 
-def test_plots_of_eight_methods_are_legible_in_one_column():
-    methods = {f"nearest-neighbours-{k}": {"supervised": {"knn": {"k": k}}} for k in range(1, 9)}
-    study("a", tables(2), methods, split={"labelled": [0.3, 0.5]})
-    drawn = plots(read_experiments(Path("results"), print)[0]) | compared()[0][0].plots()
+def drawn(plot):
+    figures = []
+    Plot("", "", lambda figure: (plot.draw(figure), figures.append(figure))).render("png")
+    figures[0].draw_without_rendering()
+    return figures[0]
+
+
+def test_plots_of_twelve_methods_are_legible_in_one_column_with_the_control_marked():
+    methods = {f"nearest-{k}": {"supervised": {"knn": {"k": k}}} for k in range(1, 13)}
+    study("a", tables(2), methods, split={"labelled": [0.3, 0.5]}, control="nearest-2")
+    found = plots(read_experiments(Path("results"), print)[0]) | compared()[0][0].plots()
     for stem in ("curves-1-d0", "learning-curve-1-d0", "critical-difference"):
-        figures: list[Figure] = []
-        Plot("", "", lambda f, s=stem, kept=figures: (drawn[s].draw(f), kept.append(f))).render(
-            "png"
-        )
-        (figure,) = figures
-        figure.draw_without_rendering()
-        texts = [text for text in figure.findobj(Text) if text.get_text() in methods]
+        figure = drawn(found[stem])
+        texts = [text for text in figure.findobj(Text) if text.get_text().startswith("nearest")]
+        names = {" ".join(text.get_text().split()) for text in texts}
+        assert names == set(methods) - {"nearest-2"} | {"nearest-2 (control)"}
         assert figure.get_figwidth() <= 3.3
-        assert len(texts) >= 8
         assert min(text.get_fontsize() for text in texts) >= 8
-        assert all(figure.bbox.contains(*c) for t in texts for c in t.get_window_extent().corners())
+        boxes = [text.get_window_extent() for text in texts]
+        assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes)
         for legend in figure.legends:
-            assert len({str(line.get_color()) for line in figure.axes[0].lines}) >= 8
+            assert len({str(line.get_color()) for line in figure.axes[0].lines}) >= 12
+            assert figure.axes[0].get_ylabel() == "Test error (%)"
             assert not any(legend.get_window_extent().overlaps(a.bbox) for a in figure.axes)
+
+
+def test_a_bar_joins_each_widest_run_of_methods_that_are_not_told_apart():
+    ranks = pd.Series([1.0, 1.5, 2.2, 2.4, 5.0])
+    assert cliques(ranks, 1.0) == [(1.0, 1.5), (1.5, 2.4)]
+
+
+@pytest.mark.parametrize("options", ["twocolumn", "onecolumn", "12pt"])
+def test_forty_data_sets_by_eleven_methods_fit_one_page(options):
+    study("a", tables(1), {"a": NEAR, "b": BAYES})
+    [one], _ = group(read_experiments(Path("results"), print))
+    names = [f"single-self-training (k={k})" for k in range(11)]
+    cells = [
+        one.cells[:1].assign(name=m, dataset=f"contraceptive-{d}") for d in range(40) for m in names
+    ]
+    latex = Comparison(Group("", pd.concat(cells), []))._main_table("end", "Title", 2).latex("t")
+    assert (latex.count(r"\toprule"), latex.count("contraceptive")) == (1, 40)
+    Path("t.tex").write_text(latex)
+    typeset(["t.tex"], options)
+
+
+def test_only_the_named_methods_are_compared():
+    methods = {"ours": BAYES, "near": NEAR, "guess": GUESS}
+    study("a", tables(6), methods, control="ours")
+    cli("report")
+    main = Path("results/report/comparison-1-control.csv").read_text()
+    ablation = {"ablation": {"supervised": "knn", "sweep": {"k": [3, 5]}}}
+    study("a", tables(6), methods | ablation, control="ours")
+    cli("report")
+    assert Path("results/report/comparison-1-control.csv").read_text() != main
+    assert "3 methods on 6" in said_by("report", *(f"--method={name}" for name in methods))
+    assert Path("results/report/comparison-1-control.csv").read_text() == main
+    assert "3 methods on 6" in said_by("report", "--method=ours", "--method=ablation")
+    assert "Did you mean 'near'" in cli("report", "--method=naer", status=2).stderr
+    assert "two methods or more" in cli("report", "--method=near", status=2).stderr
+
+
+def test_a_swept_parameter_reaches_the_members_and_gets_a_column_and_a_plot():
+    methods = {
+        "tri-training": {"estimator": "knn", "sweep": {"estimator__k": [1, 5]}},
+        "co-training": {"sweep": {"estimator__k": [5], "rule": ["vote"]}},
+        "direct": {"method": "tri-training", "estimator": {"knn": {"k": 5}}},
+        "fine": {"supervised": "logistic", "sweep": {"C": [1e-6, None]}},
+    }
+    study("a", tables(1), methods, ensembles={"mixed": ["knn", "tree"]})
+    summary = pd.read_csv("results/a/summary.csv", keep_default_na=False, dtype=str)
+    assert summary["estimator__k"].tolist() == ["1", "5", "5", "", "", ""]
+    assert (summary["param_rule"][2], summary["C"][4:].tolist()) == ("vote", ["1e-06", "None"])
+    assert summary["end"][1] == summary["end"][3] != summary["end"][0]
+    found = plots(read_experiments(Path("results"), print)[0])
+    line = drawn(found["sweep-estimator-k"]).axes[0].lines[0]
+    assert line.get_xydata() == pytest.approx(
+        summary[["estimator__k", "end"]][:2].astype(float), abs=1e-4
+    )
+    assert set(found) == {"curves", "sweep-estimator-k", "sweep-c"}
+    for settings, cause in [({}, "needs estimator"), ({"estimator": "tree"}, "parameter 'k'")]:
+        with pytest.raises(ValueError, match=cause):
+            study("b", tables(1), {"tri-training": settings | {"sweep": {"estimator__k": [1]}}})
+
+
+def with_blanks(name, n_labelled, n_rows=200):
+    X, _, y = blobs(n_rows, n_labelled=n_labelled, seed=len(name), spread=2)
+    pd.DataFrame(X).assign(**{"class": pd.Series(y).mask(y < 0)}).to_csv(name, index=False)
+    return {"file": name}
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_blank_rows_are_no_resampled_rows_and_lower_the_labelled_share(version):
+    data = [with_blanks("few.csv", 20), with_blanks("more.csv", 60)]
+    study("a", data, {"a": NEAR, "b": BAYES}, split={"test": 0.3})
+    if version == 2:
+        manifest = json.loads(Path("results/a/manifest.json").read_text())
+        Path("results/a/manifest.json").write_text(json.dumps(manifest | {"format": 2}))
+        summary = pd.read_csv("results/a/summary.csv").assign(labelled_share=1.0)
+        summary.to_csv("results/a/summary.csv", index=False)
+    comparisons, _ = compared()
+    assert [c.share for c in comparisons] == ["7% labelled", "23% labelled"]
+    assert [c.cells["n_train"].iloc[0] for c in comparisons] == [14, 42]
+
+
+def test_a_figure_is_rounded_once_and_alike_by_run_and_report(monkeypatch):
+    errors = iter([30 - 10.60498 / 2**0.5, 30 + 10.60498 / 2**0.5])
+    monkeypatch.setattr("ssl_mcs.experiment.tasks.measure", lambda *_: (next(errors), 0, 0, 0))
+    assert "30.00 ± 10.60" in str(study("a", tables(1), {"a": NEAR}))
+    cli("report")
+    assert "30.00 ± 10.60" in Path("results/report.html").read_text()
+
+
+def test_the_terminals_table_fits_100_columns_whatever_the_names():
+    methods = {"a method " * 20: NEAR, "co-training": {}}
+    result = study("a", tables(2), methods, ensembles={"e" * 60: ["knn", "tree"]})
+    assert max(map(len, str(result).splitlines())) <= 100
+    assert all(f"{end:.2f} ±" in str(result) for end in result.summary["end"])

@@ -4,6 +4,8 @@ import re
 
 from benchmarks import figures
 from ssl_mcs.experiment.storage.results import read_experiment
+from ssl_mcs.reporting.experiment_tables import brief_table
+from ssl_mcs.reporting.terminal import for_terminal
 from tests.helpers import ROOT
 
 
@@ -15,8 +17,7 @@ def test_the_manuals_tables_and_the_readmes_headlines_are_written_from_the_figur
 def test_the_readme_shows_what_the_letter_run_prints():
     readme = (ROOT / "README.md").read_text("utf-8")
     (shown,) = re.findall(r"letter.yaml\n(.*?)```", readme, re.DOTALL)
-    written = (ROOT / "results" / "letter" / "table.csv").read_text("utf-8")
-    assert re.findall(r"-?\d+\.\d\d", shown) == re.findall(r"-?\d+\.\d\d", written) != []
+    assert shown == for_terminal(brief_table(read_experiment(ROOT / "results" / "letter")))
 
 
 def test_the_seed_0_figures_are_those_of_the_committed_results():

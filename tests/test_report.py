@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 import shutil
 from pathlib import Path
@@ -7,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from ssl_mcs.experiment.storage.results import read_experiments
-from tests.helpers import ROOT, cli, typeset
+from tests.helpers import ROOT, cli, said_by, typeset
 
 pytestmark = pytest.mark.usefixtures("executor")
 NAMES = ["<b>", "a_b & c%", "$x$ \\y", "a|b", "=1+1", "[é] 東", "_NA"]
@@ -22,7 +23,7 @@ def test_names_stay_text_in_every_format():
         f"dataset: [bcw, {{name: '../<i>$', file: {iris}}}]\nrepeats: 2\nmethods:\n{methods}"
     )
     cli("run", "a.yaml")
-    assert "best mean rank" in cli("report").stdout
+    assert "best mean rank" in said_by("report")
     assert sorted(path.name for path in Path().iterdir()) == ["a.yaml", "results"]
     page = Path("results/report.html").read_text()
     assert "<b>" not in page
@@ -37,6 +38,25 @@ def test_names_stay_text_in_every_format():
         assert not re.search("(^|,)=", path.read_text(), re.MULTILINE)
     assert set(read_experiments(Path("results"), print)[0].summary["method"]) == set(NAMES)
     typeset(Path("results").rglob("*.tex"))
+
+
+def without_a_key(content):
+    """Yield the content without each key in turn, of its own and of its first data set."""
+    for key in content:
+        yield {other: value for other, value in content.items() if other != key}
+    name, facts = next(iter(content["datasets"].items()))
+    for key in facts.keys() - {"source"}:
+        yield content | {"datasets": {name: {k: v for k, v in facts.items() if k != key}}}
+    for key in content["config"].keys() - {"all_labels", "control"}:
+        yield content | {"config": {k: v for k, v in content["config"].items() if k != key}}
+
+
+def test_a_manifest_that_lacks_a_key_is_named():
+    shutil.copytree(ROOT / "results" / "iris", "results/iris")
+    path = Path("results/iris/manifest.json")
+    for content in without_a_key(json.loads(path.read_text())):
+        path.write_text(json.dumps(content))
+        assert f"{path} is damaged" in cli("report", status=2).stderr
 
 
 def test_an_empty_folder_or_a_foreign_report_is_refused():

@@ -130,6 +130,14 @@ def test_a_change_to_the_numerical_source_changes_its_version(monkeypatch, tmp_p
     assert len(seen) == 2
 
 
+def test_a_change_to_how_tables_are_read_voids_no_record(monkeypatch, tmp_path):
+    (tmp_path / "tables").mkdir()
+    monkeypatch.setattr("ssl_mcs.__file__", str(tmp_path / "__init__.py"))
+    before = versions.core_versions.__wrapped__()
+    (tmp_path / "tables" / "table.py").write_text("a = 1")
+    assert versions.core_versions.__wrapped__() == before
+
+
 def test_numbers_do_not_depend_on_what_else_runs(run):
     run()
     alone = summary()

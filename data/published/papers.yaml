@@ -1,5 +1,7 @@
 # What the report needs to know about each paper. Its figures are in the CSV file of the same name.
 #   readings   what to say of each reading that bundled configs run; the first is the default
+#   terms      what a reader of its tables needs to know
+#   names      what it calls our data sets, ensembles, methods and rules
 #   split_once the data sets that it split at random once, and not anew for each repeat
 #   datasets   its Table 1: each fact as printed
 #   ensembles  its table of members
@@ -9,14 +11,40 @@ didaci-roli-2006:
   title: Didaci & Roli 2006
   citation: >-
     L. Didaci and F. Roli. Using co-training and self-training in semi-supervised multiple
-    classifier systems.
+    classifier systems. SSPR/SPR 2006, LNCS 4109, 522-530. doi:10.1007/11815921_57
+  terms: >-
+    An ensemble of classifiers learns from a few labelled rows, and then labels more rows for itself,
+    round by round. In co-training its members label rows for one another, and in self-training the
+    whole ensemble does. The rule is how their answers are combined. Start is the test error before
+    the first round. Δend is the gain from there to the last round, and Δbest to the best one, which
+    only hindsight can pick. A bootstrap ensemble is five copies of one classifier, each on a
+    resample of the labelled rows; linearG is the linear Gaussian classifier. A cell is one method,
+    ensemble and rule on one data set.
+  names:
+    bcw: BCW
+    feltwell: Feltwell
+    gaussian: Gaussian
+    letter: Letter
+    optdigits: Optdigits
+    bootstrap-knn: k-NN
+    bootstrap-linear-gaussian: linearG
+    bootstrap-mlp: MLP
+    bootstrap-parzen: Parzen
+    bootstrap-quadratic-gaussian: quadratic
+    mixed: mixed
+    mixed-1: mixed 1
+    mixed-2: mixed 2
+    co-training: Co-training
+    self-training: Self-training
+    mean: Mean
+    vote: Majority vote
+    product: Product
   repeats: 10
   split_once: [gaussian, letter, bcw]
   readings:
     toolbox: >-
-      This is the toolbox reading: a quota of whole rows for each class, and learners that behave as
-      the MATLAB toolbox PRTools did. It was adopted after comparison with the published figures, so
-      its agreement with them is not a blind test.
+      Where the paper is silent we follow the MATLAB toolbox PRTools. This toolbox reading was adopted
+      after comparison with the published figures, so its agreement with them is not a blind test.
     plain: >-
       This is the plain reading, which follows the paper's text and fills its gaps by convention.
       It is not the default: the toolbox reading comes nearer to the published figures.
@@ -69,11 +97,15 @@ chen-pan-chen-2017:
   title: Chen, Pan & Chen 2017
   citation: >-
     Y. Chen, T. Pan and S. Chen. Development of co-training support vector machine model for
-    semi-supervised classification.
+    semi-supervised classification. International Journal of Smart Engineering 1(2).
+  terms: >-
+    SVM is a support vector machine with default settings, and GA-SVM one that a genetic search has
+    tuned. Both learn from the labelled rows alone. In CO-SVM, the two label more rows for each other.
+  names: {yeast: Yeast, ionosphere: Ionosphere, iris: Iris, svm: SVM, ga-svm: GA-SVM, co-svm: CO-SVM}
   repeats: 3
   split_once: []
   readings:
-    plain: This is the plain reading, which follows the paper's text and fills its gaps by convention.
+    plain: We follow the paper's text, and fill its gaps by convention.
   datasets:
     yeast: {classes: 4, features: 8, rows: 1394}
     ionosphere: {classes: 2, features: 24, rows: 351}

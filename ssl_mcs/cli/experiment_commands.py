@@ -63,12 +63,19 @@ def run(
 @main.command()
 @click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
 @click.option("--out", type=_FOLDER, help="Where the report goes.  [default: DIR]")
-def report(folder: Path, out: Path | None) -> None:
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="NAME",
+    help="Compare only these methods. Give it once for each.",
+)
+def report(folder: Path, out: Path | None, methods: tuple[str, ...]) -> None:
     """Write tables, figures and report.html for the results under DIR."""
     from ssl_mcs.reporting.report import write_report
 
     out = out or folder
-    click.echo("\n".join(write_report(folder, out, notify)))
+    click.echo(write_report(folder, out, notify, methods))
     notify(f"The report is {out / 'report.html'}")
 
 

@@ -53,8 +53,11 @@ def make_spec(path: str, params: dict[str, Any], *, is_method: bool = False) -> 
     valid = [p for p in parameters_of(path) if not (is_method and p in _SET_BY_RUNNER)]
     # LightGBM and XGBoost take more than they list, so there only a misspelling is refused.
     is_open = not is_method and _takes_any_keyword(classifier_class(path))
-    params = dict(params)
+    of_members = {name: value for name, value in params.items() if _members_key(name, params)}
+    params = {name: value for name, value in params.items() if name not in of_members}
     for name, value in params.items():
+        if name not in valid and name.partition("__")[0] in set(valid) & set(_TAKES_LEARNER):
+            raise InputError(f"{name} needs {name.partition('__')[0]} to be given too.")
         if name not in valid and (not is_open or get_close_matches(name, valid, cutoff=0.85)):
             raise InputError(unknown("parameter", name, valid))
         if name in _TAKES_LEARNER and isinstance(value, list):
@@ -64,7 +67,36 @@ def make_spec(path: str, params: dict[str, Any], *, is_method: bool = False) -> 
             params[name] = learner_spec(value)
         elif name == "n_estimators" and is_method and isinstance(value, int):
             limits.enforce(value, limits.MEMBERS, "members")
-    return {"class": path, "params": params}
+    spec = {"class": path, "params": params}
+    for name, value in of_members.items():
+        spec = with_parameter(spec, name, value)
+    return spec
+
+
+def with_parameter(spec: Spec, name: str, value: Any) -> Spec:
+    """Return a spec with one more parameter. `estimator__k` is that of each member that has it."""
+    key = _members_key(name, spec["params"])
+    if key is None:
+        return spec | {"params": spec["params"] | make_spec(spec["class"], {name: value})["params"]}
+    own_name = name.partition("__")[2]
+    members = spec["params"][key]
+    if not isinstance(members, list):
+        return spec | {"params": spec["params"] | {key: with_parameter(members, own_name, value)}}
+    has_it = [own_name.partition("__")[0] in parameters_of(member["class"]) for member in members]
+    changed = [
+        # If none has it, the first one's refusal lists the valid names.
+        with_parameter(member, own_name, value) if is_meant or not any(has_it) else member
+        for member, is_meant in zip(members, has_it, strict=True)
+    ]
+    return spec | {"params": spec["params"] | {key: changed}}
+
+
+def _members_key(name: str, params: dict[str, Any]) -> str | None:
+    """Return the parameter that holds the members which a name such as `estimator__k` is for."""
+    key, _, own_name = name.partition("__")
+    if key == "estimator" and not params.get(key):
+        key = "estimators"
+    return key if own_name and key in _TAKES_LEARNER and params.get(key) else None
 
 
 def parameters_of(path: str) -> dict[str, Any]:

@@ -18,15 +18,17 @@ _LIBRARIES = {name: name for name in ("numpy", "scipy", "pandas", "numba")} | {
     "sklearn": "scikit-learn"
 }
 _KNOWN = {"ssl_mcs", "__main__", "", *_LIBRARIES, *sys.stdlib_module_names}
+# How a table is read is not among these, since a task names its data by what came of that.
 _SOURCES = (
     "arrays.py",
     "numerics/**/*.py",
     "learners/**/*.py",
     "ensemble/**/*.py",
     "methods/**/*.py",
-    "tables/**/*.py",
+    "tables/columns/feature.py",
     "encoding/**/*.py",
-    "datasets/*.py",
+    "datasets/dataset.py",
+    "datasets/splits.py",
     "experiment/estimators.py",
     "experiment/scoring.py",
     "experiment/tasks.py",

@@ -1,5 +1,7 @@
 """Methods side by side at one labelled share: their errors, ranks, and tests against a control."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +16,9 @@ from ssl_mcs.reporting.rank_diagram import rank_diagram
 from ssl_mcs.reporting.statistics import LEVEL
 from ssl_mcs.reporting.text_tables import Table
 
-_MOST_PAIRED = 30
+_MOST_PAIRED = 30  # which make 435 pairs
+_MOST_NAMED = 4  # data sets in a title
+_MOST_WITH_SPREADS = 6  # methods that a page has room for
 _MEASURES = {
     "end": "error",
     "transductive_error": "transductive error",
@@ -28,10 +32,11 @@ _MAIN_TABLES = {
     "transductive-errors": ("transductive_error", "Error on the unlabelled rows in percent", 2),
     "kappas": ("kappa", "Cohen's kappa on the test rows", 3),
 }
+# What is said of one test, and what comes before a list of methods.
 _VERDICTS = {
-    "better": "significantly better",
-    "worse": "significantly worse",
-    "not shown": "no significant difference",
+    "better": ("significantly better", "significantly better than"),
+    "worse": ("significantly worse", "significantly worse than"),
+    "not shown": ("no significant difference", "not shown to differ from"),
 }
 
 
@@ -56,7 +61,22 @@ class Comparison:
 
     @property
     def title(self) -> str:
-        return f"{self.errors.shape[1]} methods on {listing(self.errors.index)}, with {self.share}"
+        n_datasets, n_methods = self.errors.shape
+        data = (
+            listing(self.errors.index) if n_datasets <= _MOST_NAMED else f"{n_datasets} data sets"
+        )
+        return f"{n_methods} methods on {data}, with {self.share}"
+
+    @property
+    def can_show_anything(self) -> bool:
+        """Whether it says more than one experiment's own table of one data set does."""
+        is_one_table = len(self.errors) == 1 and self.cells["experiment"].nunique() == 1
+        return bool(self.controls) or not is_one_table
+
+    @property
+    def main_test(self) -> str:
+        """The stem of the table that says most of the control."""
+        return "control" if len(self.errors) > 1 else "control-intervals"
 
     @cached_property
     def omnibus(self) -> tuple[bool, str]:
@@ -80,21 +100,45 @@ class Comparison:
         best = f"the best mean rank, {ranks.min():.2f}"
         if len(self.errors) == 1:
             best = f"the lowest test error, {self.errors.min(axis=None):.2f}%"
-        said = [f"{' and '.join(first)} {'has' if len(first) == 1 else 'share'} {best}."]
-        said.append(self.omnibus[1])
+        leader = f"{' and '.join(first)} {'has' if len(first) == 1 else 'share'} {best}."
+        differ, test = self.omnibus
+        if not differ and len(self.errors) > 1:
+            return ["No method is shown to be better than another.", leader, test]
+        said = [leader, test]
+        for control in self.controls if differ else ():
+            said += self._conclusions_on(control)
+        return said
+
+    def records(self) -> Iterator[str]:
+        """Say how each control fares against each other method."""
         for control in self.controls:
-            said += [
-                f"{control} against {name}: "
-                + f"{counted(test.wins, 'win')}, {counted(test.ties, 'tie')}, "
-                + counted(test.losses, "loss", "losses")
-                + (
-                    f"; {_VERDICTS[test.verdict]} (Holm's p = {p_value(test.holm)})."
-                    if self.omnibus[0]
-                    else "."
-                )
-                for name, test in self._against(control).iterrows()
-            ]
-        return said + self.remarks
+            for name, test in self._against(control).iterrows():
+                losses = counted(test.losses, "loss", "losses")
+                line = f"{control} against {name}: {counted(test.wins, 'win')}, "
+                line += f"{counted(test.ties, 'tie')}, {losses}"
+                if self.omnibus[0]:
+                    line += f"; {_VERDICTS[test.verdict][0]} (Holm's p = {p_value(test.holm)})"
+                yield f"{line}."
+
+    def notes(self) -> list[str]:
+        """Define the terms of the conclusions, and say what is left out."""
+        terms = []
+        if len(self.errors) > 1:
+            terms.append(
+                "On each data set, the method with the lowest test error has rank 1, the next rank "
+                "2, and so on. A p under 0.05 means that chance alone would seldom give such gaps."
+            )
+        if self.controls:
+            terms.append("The control is the method that is tested against the others.")
+        return [*filter(None, [" ".join(terms)]), *self.remarks]
+
+    def _conclusions_on(self, control: str) -> list[str]:
+        verdicts = self._against(control)["verdict"]
+        return [
+            f"{control}, the control, is {words} {listing(names, '; ')}."
+            for verdict, (_, words) in _VERDICTS.items()
+            if len(names := verdicts.index[verdicts == verdict])
+        ]
 
     def tables(self) -> dict[str, Table]:
         """Return the tables by the stems of their file names."""
@@ -114,21 +158,35 @@ class Comparison:
             return {}
         gap = statistics.critical_difference(*self.errors.shape) if self.omnibus[0] else None
         title = f"Mean ranks, with {self.share}"
-        return {"critical-difference": rank_diagram(title, self.ranks(), gap, self.omnibus[1])}
+        return {"critical-difference": rank_diagram(title, self.ranks(), gap, self.controls)}
 
     def _main_table(self, measure: str, title: str, decimals: int) -> Table:
         means, spreads = self.means(measure), self.means(f"{measure}_sd")
-        rows = []
-        for name, own in means.iterrows():
-            texts = [number(mean, spreads.at[name, m], decimals) for m, mean in own.items()]
-            rows.append([name, *with_best_bold(texts, lowest=measure not in _HIGHER_IS_BETTER)])
-        if len(rows) > 1:
-            rows.append(["mean rank", *with_best_bold([*map(number, self.ranks(measure))])])
+
+        def rows(spreads: pd.DataFrame) -> list[list[str]]:
+            found = []
+            for name, own in means.iterrows():
+                texts = [number(mean, spreads.at[name, m], decimals) for m, mean in own.items()]
+                found.append(
+                    [name, *with_best_bold(texts, lowest=measure not in _HIGHER_IS_BETTER)]
+                )
+            if len(found) > 1:
+                found.append(["mean rank", *with_best_bold([*map(number, self.ranks(measure))])])
+            return found
+
         counts = sorted(self.cells["ends"].map(len).unique())
-        note = f"Mean ± standard deviation over {' or '.join(map(str, counts))} runs."
-        note += f" {MISSING} was not measured." * bool(means.isna().any(axis=None))
+        runs = f"over {' or '.join(map(str, counts))} runs."
+        if means.isna().any(axis=None):
+            runs += f" {MISSING} was not measured."
         title = f"{title}, with {self.share}"
-        return Table(title, ["data set", *means], rows, 1, note, "the best of each row")
+        note = f"Mean ± standard deviation {runs}"
+        table = Table(title, ["data set", *means], rows(spreads), 1, note, "the best of each row")
+        if means.shape[1] > _MOST_WITH_SPREADS:
+            means_only = rows(spreads * np.nan)
+            table.compact = replace(
+                table, rows=means_only, note=f"Means {runs}", has_many_names=True
+            )
+        return table
 
     def _against(self, control: str) -> pd.DataFrame:
         tests = statistics.against_control(self.errors, control)
@@ -138,7 +196,8 @@ class Comparison:
     def _control_table(self, control: str) -> Table:
         ranks, (is_tested, omnibus) = self.ranks(), self.omnibus
         header = ["against", "mean rank", "wins", "ties", "losses"]
-        header += ["p", "p, Holm", "result"] * is_tested
+        if is_tested:
+            header += ["p", "p, Holm", "result"]
         rows = []
         for name, test in self._against(control).iterrows():
             row = [name, number(ranks[name]), *map(str, test[["wins", "ties", "losses"]])]
@@ -149,32 +208,41 @@ class Comparison:
         )
         if is_tested:
             note += f" The result says if {control} is better or worse at the 5% level."
-            note += " p is that of the z test on mean ranks." * (len(rows) > 1)
+            if len(rows) > 1:
+                note += " p is that of the z test on mean ranks. Holm's allows for their number."
         return Table(f"{control} against the rest, with {self.share}", header, rows, 1, note)
 
-    def _intervals_table(self, control: str) -> Table:
-        ends, rows = self.means("ends"), []
+    def _leads(self, control: str) -> pd.DataFrame:
+        """Return the control's mean lead and its margin, as data sets × other methods."""
+        ends = self.means("ends")
         others = ends.columns.drop(control)
+        found = {}
         for cell in self.cells[self.cells["name"] == control].itertuples():
             leads = pd.DataFrame(ends.loc[cell.dataset, others].to_dict()).sub([*cell.ends], axis=0)
             margins = statistics.corrected_margin(
                 leads.mean(), leads.std(), len(leads), cell.n_train, cell.n_test, cell.folds
             )
-            rows.append([cell.dataset, *map(interval, leads.mean(), margins)])
+            found[cell.dataset] = list(zip(leads.mean(), margins, strict=True))
+        return pd.DataFrame(found.values(), list(found), others)
+
+    def _intervals_table(self, control: str) -> Table:
+        leads = self._leads(control)
+        rows = [[name, *(interval(*lead) for lead in own)] for name, own in leads.iterrows()]
         note = (
             f"Each method's test error less that of {control}, in points: a positive figure "
             f"favours {control}. Brackets hold the paired 95% interval, corrected for overlapping "
             "splits but not for the number of comparisons."
         )
         title = f"The lead of {control} on each data set, with {self.share}"
-        return Table(title, ["data set", *others], rows, 1, note)
+        return Table(title, ["data set", *leads], rows, 1, note)
 
     def _ranks_table(self) -> Table:
         order = self.ranks().sort_values(kind="stable").index
         columns = [with_best_bold([*map(number, self.ranks(m)[order])]) for m in _MEASURES]
         rows = [list(row) for row in zip(order, *columns, strict=True)]
         note = f"By each measure, over {counted(len(self.errors), 'data set')}; 1 is best."
-        note += f" {MISSING} was not measured everywhere." * any(MISSING in c for c in columns)
+        if any(MISSING in column for column in columns):
+            note += f" {MISSING} was not measured everywhere."
         header = ["method", *_MEASURES.values()]
         return Table(
             f"Mean ranks, with {self.share}", header, rows, 1, note, "the best of each column"
@@ -183,7 +251,9 @@ class Comparison:
     def _pairs_table(self) -> Table:
         errors = self.errors[self.ranks().sort_values(kind="stable").index[:_MOST_PAIRED]]
         is_tested, note = self.omnibus
-        header = ["method", "against", "wins", "ties", "losses", *["p", "p, Holm"] * is_tested]
+        header = ["method", "against", "wins", "ties", "losses"]
+        if is_tested:
+            header += ["p", "p, Holm"]
         rows = [
             [*map(str, pair), p_value(p), p_value(holm)][: len(header)]
             for *pair, p, holm in statistics.pairwise_tests(errors).itertuples(index=False)

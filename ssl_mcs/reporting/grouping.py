@@ -5,13 +5,13 @@ splits and labelled rows. A comparison takes one setting of each data set, at on
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from ssl_mcs.errors import counted, listing
+from ssl_mcs.errors import InputError, counted, listing, unknown
 from ssl_mcs.experiment.storage.results import KEYS, Experiment
 from ssl_mcs.reporting.replication.papers import load_paper
 from ssl_mcs.reporting.summaries import label, with_intervals
@@ -32,8 +32,13 @@ class Group:
     remarks: list[str]
 
 
-def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
-    """Return the groups to compare, and remarks on the cells that are in none."""
+def group(
+    experiments: list[Experiment], methods: Sequence[str] = ()
+) -> tuple[list[Group], list[str]]:
+    """Return the groups to compare, and remarks on the cells that are in none.
+
+    If any `methods` are named, the others are set aside first.
+    """
     rows = [row for experiment in experiments for row in _cells(experiment)]
     if not rows:
         return [], []
@@ -43,14 +48,18 @@ def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
     remarks = _name_datasets(cells) + _mark_copies(cells)
     cells = cells[~cells["is_copy"]].copy()
     remarks += _name_methods(cells)
+    scope = []
+    if methods:
+        # Whoever names a paper's methods wants them compared.
+        cells = _chosen(cells, methods).assign(is_published=False)
+        scope.append(f"Only these were compared, as --method asked: {_names(methods)}.")
     groups = [
-        Group(share, chosen, [*_left_out(chosen, at_share), *_merged(chosen)])
+        Group(share, chosen, [*_left_out(chosen, at_share), *_merged(chosen), *scope])
         for share, at_share in cells.sort_values("labelled_share", kind="stable").groupby(
             "share", sort=False
         )
         for chosen in _complete_blocks(at_share.sort_index())
-        # A paper's own tables compare the methods on each data set, and two prove no more.
-        if chosen["data"].nunique() > 2 or not chosen["is_published"].all()
+        if not chosen["is_published"].all()  # a paper's own tables compare those
     ]
     alone = cells.drop(index={place for found in groups for place in found.cells.index})
     alone = alone[~alone["is_published"]] if cells["name"].nunique() > 1 else alone[:0]
@@ -63,6 +72,27 @@ def group(experiments: list[Experiment]) -> tuple[list[Group], list[str]]:
     return groups, remarks
 
 
+def _chosen(cells: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
+    """Return the cells of some methods, each named as in its config or as a table shows it."""
+    names = cells[["entry", "method", "full_name", "name"]]
+    for method in methods:
+        if not (names == method).any(axis=None):
+            raise InputError(f"--method: {unknown('method', method, cells['entry'].unique())}")
+    chosen = cells[names.isin(methods).any(axis=1)]
+    if chosen["name"].nunique() < 2:
+        raise InputError("a comparison needs two methods or more. Give --method once for each.")
+    return chosen
+
+
+def _share(cell: dict[str, Any], facts: dict[str, Any]) -> str:
+    if cell["labelled"] in facts["counts"]:
+        return f"{cell['labelled']:,} labelled rows"
+    percent = 100 * cell["labelled_share"]
+    if facts["blank"]:  # files that were made with one share differ a little by their sizes
+        percent = round(percent) if percent >= 1 else float(f"{percent:.1g}")
+    return f"{percent:g}% labelled"
+
+
 def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
     manifest = experiment.manifest
     published, reading = set(), manifest["config"]["reading"]
@@ -73,16 +103,14 @@ def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
     ends = experiment.runs.groupby(KEYS)["end"].agg(tuple).to_dict()
     for cell in with_intervals(experiment).to_dict("records"):
         facts, name = manifest["datasets"][cell["dataset"]], label(cell[k] for k in _NAME)
-        is_count = cell["labelled"] in facts["counts"]
         tested = f"{facts['folds']} folds" if facts["folds"] > 1 else f"{facts['test']:,} test rows"
+        if facts["fixed_test"]:
+            tested += " that are fixed"
         yield cell | {
             "experiment": experiment.title,
             "is_published": cell["method"] in published,
             "data": facts["sha256"],
-            "splits": (
-                f"seed {manifest['seed']}, {counted(cell['repeats'], 'repeat')}, {tested}"
-                + " that are fixed" * facts["fixed_test"]
-            ),
+            "splits": f"seed {manifest['seed']}, {counted(cell['repeats'], 'repeat')}, {tested}",
             "protocol": (
                 manifest["seed"],
                 cell["repeats"],
@@ -90,9 +118,9 @@ def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
                 facts["fixed_test"],
                 round(facts["test"] / facts["rows"], 1),
             ),
-            "share": f"{cell['labelled']:,} labelled rows"
-            if is_count
-            else f"{100 * cell['labelled_share']:g}% labelled",
+            "share": _share(cell, facts),
+            "entry": manifest["sweeps"].get(cell["method"], {}).get("entry", cell["method"]),
+            "full_name": name,
             "name": f"{name} ({reading})" if reading else name,
             "settings": manifest["settings"].get(name, ""),
             "is_control": name == manifest["control"],

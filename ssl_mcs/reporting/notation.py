@@ -1,12 +1,38 @@
 """How figures are written. Each notation has one meaning in every table."""
 
 import math
+from itertools import groupby
+from typing import NamedTuple
 
 MISSING = "n/a"
 
 
 class Bold(str):
     """A cell to stress."""
+
+
+class Prose(str):
+    """A cell of sentences, which may run over several lines."""
+
+
+class Span(NamedTuple):
+    """A heading over some columns."""
+
+    text: str
+    start: int
+    stop: int
+
+
+def spans(over: list[list[str]]) -> list[list[Span]]:
+    """Join the equal neighbours in each line of headings, within those of the lines above."""
+    levels = []
+    for depth in range(1, len(over) + 1):
+        level: list[Span] = []
+        for headings, columns in groupby(zip(*over[:depth], strict=True)):
+            start = level[-1].stop if level else 0
+            level.append(Span(headings[-1], start, start + len(list(columns))))
+        levels.append(level)
+    return levels
 
 
 def number(value: float, sd: float = math.nan, decimals: int = 2) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
@@ -10,15 +10,18 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-COLUMN_INCHES, _PAGE_INCHES = 3.2, 6.6
+COLUMN_INCHES, PAGE_INCHES = 3.2, 6.6
 """Plots are drawn at the size at which a two-column article prints them."""
 
 FORMATS = ("png", "pdf", "svg")
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers; dashes keep them so in grey.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C"]
+# Okabe and Ito's colours, which stay apart for colour-blind readers, and then Paul Tol's. Dashes
+# and markers keep lines apart in grey. The lists' lengths differ, so that no two styles are alike.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C"]
+_COLOURS += ["#332288", "#882255", "#999933", "#EE3377", "#663300"]
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
-_MARKERS = "os^DvPX*h"
+_MARKERS = "os^DvPX*h<>dp"
+_CONTROL = {"color": "black", "linestyle": "-", "linewidth": 2, "zorder": 3}
 _STYLE = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -63,13 +66,40 @@ class Plot:
         return images
 
 
-def line_style(index: int) -> dict[str, Any]:
-    """Return a colour, dash and marker that differ from those of the other series."""
-    return {
-        "color": _COLOURS[index % len(_COLOURS)],
-        "linestyle": _DASHES[index % len(_DASHES)],
-        "marker": _MARKERS[index % len(_MARKERS)],
-    }
+class Styles:
+    """A colour, dash and marker for each of some series. A control is thick and black."""
+
+    def __init__(self, names: Iterable[str], controls: Iterable[str] = ()) -> None:
+        self._places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        self._controls = set(controls)
+
+    def of(self, name: str) -> dict[str, Any]:
+        """Return a series's style."""
+        place = self._places[name]
+        style = {
+            "color": _COLOURS[place % len(_COLOURS)],
+            "linestyle": _DASHES[place % len(_DASHES)],
+            "marker": _MARKERS[place % len(_MARKERS)],
+        }
+        return style | _CONTROL if name in self._controls else style
+
+    def share_before(self, name: str) -> float:
+        """Return where a series stands among all, from 0 to 1, to set its marks apart by."""
+        return (self._places[name] + 0.5) / len(self._places)
+
+    def named(self, handles: dict[str, Any]) -> dict[str, Any]:
+        """Return the handles under the names that a legend shows."""
+        return {series_name(name, self._controls): handle for name, handle in handles.items()}
+
+
+def series_name(name: str, controls: Collection[str]) -> str:
+    """Return a method's name, with a mark if it is a control."""
+    return f"{name} (control)" if name in controls else name
+
+
+def panel_title(setting: str, name: str, per_row: int) -> str:
+    """Return two lines, or more if the name is too long for the panel."""
+    return f"{setting}\n{fill(name, 32 if per_row == 3 else 44)}".strip()
 
 
 def panels(figure: Figure, count: int, per_row: int) -> list[Any]:
@@ -77,7 +107,7 @@ def panels(figure: Figure, count: int, per_row: int) -> list[Any]:
     n_columns = min(count, per_row)
     n_rows = -(-count // n_columns)
     figure.set_size_inches(
-        COLUMN_INCHES if n_columns == 1 else _PAGE_INCHES,
+        COLUMN_INCHES if n_columns == 1 else PAGE_INCHES,
         (1.6 if n_columns == 1 else 2.0) * n_rows + 0.6,
     )
     return [figure.add_subplot(n_rows, n_columns, place + 1) for place in range(count)]

@@ -1,102 +1,77 @@
 """The report: every view of a folder of experiments, as files and as one page."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
-
-import jinja2
+from textwrap import fill
 
 from ssl_mcs.errors import InputError, listing
 from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
 from ssl_mcs.experiment.storage.results import Experiment, read_experiments
 from ssl_mcs.files import REPORT
-from ssl_mcs.reporting import experiment_views
-from ssl_mcs.reporting.comparison import Comparison
 from ssl_mcs.reporting.grouping import group
-from ssl_mcs.reporting.notation import Bold
-from ssl_mcs.reporting.page import Files, add_views, embedded
-from ssl_mcs.reporting.plotting import Plot
-from ssl_mcs.reporting.replication.sections import paper_conclusions, paper_sections
+from ssl_mcs.reporting.page import Card, Files, render
+from ssl_mcs.reporting.replication.sections import paper_sections
+from ssl_mcs.reporting.study_sections import comparison_sections, datasets_section
+from ssl_mcs.reporting.terminal import WIDTH
 
 
-def write_report(root: Path, out: Path, notify: Notify) -> list[str]:
-    """Write report.html and its folder into `out`. Return the conclusions, as lines."""
+def write_report(root: Path, out: Path, notify: Notify, methods: Sequence[str] = ()) -> str:
+    """Write report.html and its folder into `out`, and return the conclusions.
+
+    If any `methods` are named, only those are compared.
+    """
     experiments = read_experiments(root, notify)
     if not experiments:
         raise InputError(
             f"{root} holds no results. Make some with: ssl-mcs run CONFIG --out {root}"
         )
+    groups, remarks = group(experiments, methods)
     files: Files = {}
-    papers = paper_sections(experiments, files)
-    groups, remarks = group(experiments)
-    compared = [
-        {
-            "title": f"Comparison {place}: {comparison.title}",
-            "conclusions": comparison.conclusions(),
-            **add_views(comparison.tables(), comparison.plots(), files, f"comparison-{place}"),
-        }
-        for place, comparison in enumerate(map(Comparison, groups), 1)
-    ]
-    sections = [_experiment(experiment) for experiment in experiments]
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("ssl_mcs", "reporting"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    cards, papers = paper_sections(experiments, files)
+    comparisons = comparison_sections(groups, files)
+    datasets = datasets_section(
+        experiments, shows_curves=not papers, leads=not papers + comparisons
     )
-    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    files[f"{REPORT}.html"] = environment.get_template("report.html.jinja").render(
-        papers=papers, comparisons=compared, remarks=remarks, experiments=sections
+    datasets.notes += remarks
+    sections = [*papers, *comparisons, datasets]
+    warnings = [_failures(e) for e in experiments if e.manifest["incomplete"]]
+    about = [e.manifest["config"]["description"] for e in experiments if not papers]
+    files[f"{REPORT}.html"] = render(
+        title="Replication report" if papers else "Experiment report",
+        descriptions=list(dict.fromkeys(filter(None, about))),
+        warnings=warnings,
+        cards=cards,
+        sections=sections,
     )
     with locked(out, notify):
         OwnedFiles(out, "report").replace(files)
-    return _conclusions(papers, compared, sections) + remarks
+
+    said = [*cards, *(section.card for section in sections if section.card)]
+    said += [part.card for part in datasets.parts if part.card]
+    paragraphs = ["\n".join(_in_words(card)) for card in said]
+    paragraphs += [fill(line, WIDTH, break_on_hyphens=False) for line in [*warnings, *remarks]]
+    return "\n\n".join(paragraphs)
 
 
-def _experiment(experiment: Experiment) -> dict[str, Any]:
-    return {
-        "title": experiment.title,
-        "manifest": experiment.manifest,
-        "failed": _failed(experiment.manifest["incomplete"]),
-        "has_paper": experiment.paper is not None,
-        "conclusions": experiment_views.conclusions(experiment),
-        "tables": [
-            experiment_views.results_table(experiment),
-            experiment_views.measures_table(experiment),
-        ],
-        "plots": [
-            embedded(plot, _drawing(plot, experiment.folder / f"{stem}.svg"))
-            for stem, plot in experiment_views.plots(experiment).items()
-        ],
-    }
-
-
-def _failed(cells: list[dict[str, Any]]) -> str:
+def _failures(experiment: Experiment) -> str:
     datasets = defaultdict(list)
-    for cell in cells:
+    for cell in experiment.manifest["incomplete"]:
         datasets[cell["method"]].append(cell["dataset"])
+    failures = (f"{m} failed on {listing(dict.fromkeys(names))}" for m, names in datasets.items())
     return (
-        listing((f"{m} failed on {listing(dict.fromkeys(d))}" for m, d in datasets.items()), "; ")
-        if cells
-        else ""
+        f"{experiment.title} is incomplete: {listing(failures, '; ')}. Those cells are left out of "
+        "every table."
     )
 
 
-def _drawing(plot: Plot, stored: Path) -> bytes:
-    """Return the SVG that the run drew, if it drew one."""
-    return stored.read_bytes() if stored.exists() else plot.render("svg")["svg"]
-
-
-def _conclusions(
-    papers: list[dict[str, Any]], compared: list[dict[str, Any]], sections: list[dict[str, Any]]
-) -> list[str]:
-    lines = paper_conclusions(papers)
-    for section in sections:
-        if section["failed"]:
-            lines.append(f"{section['title']} is incomplete: {section['failed']}.")
-        if not section["has_paper"]:
-            lines += [f"{section['title']}: {line}" for line in section["conclusions"]]
-    for comparison in compared:
-        lines += [comparison["title"], *(f"  {line}" for line in comparison["conclusions"])]
-    return lines
+def _in_words(card: Card) -> Iterator[str]:
+    yield fill(f"{card.title}: {card.verdict}", WIDTH, break_on_hyphens=False)
+    lines = [f"{claim.text}: {claim.verdict}. {claim.evidence}" for claim in card.claims]
+    if card.counts:
+        counts = ", ".join(f"{verdict} {count}" for verdict, count in card.counts.items())
+        lines.append(f"Of {sum(card.counts.values())} published figures: {counts}.")
+    for line in [*lines, *card.lines, *card.in_place_of_tables, *card.notes]:
+        yield fill(
+            line, WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+        )

@@ -60,7 +60,8 @@ class Plan:
     """All that a config asks for.
 
     `datasets` are keyed by their fingerprints, and `facts` and `files` by their names. `control` is
-    the control method's name, with its ensemble and rule.
+    the control method's name, with its ensemble and rule. `sweeps` has, by method, the `entry` of
+    the config that it came from and the `values` that it has.
     """
 
     config: Config
@@ -70,6 +71,7 @@ class Plan:
     cells: dict[Cell, Runs] = field(default_factory=dict)
     versions: Versions = field(default_factory=dict)
     control: str | None = None
+    sweeps: dict[str, dict[str, Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @cached_property
@@ -89,6 +91,7 @@ def make_plan(config: Config, document: Document) -> Plan:
     plan = Plan(config)
     variants = expand(config, document)
     plan.notes += _notes(config, variants)
+    plan.sweeps = {v.method: {"entry": v.entry, "values": v.swept} for v in variants if v.swept}
     if config.control:
         with document.at("control"):
             plan.control = _control(config.control, variants)
@@ -106,7 +109,9 @@ def make_plan(config: Config, document: Document) -> Plan:
         for variant in distinct_variants.values():
             _verify(variant, dataset, document)
         for (count, amount), variant in product(amounts.items(), variants):
-            share = amount if isinstance(amount, float) else count / plan.facts[name]["train"]
+            share = count / plan.facts[name]["train"]
+            if isinstance(amount, float) and not plan.facts[name]["blank"]:
+                share = amount
             code = versions(modules_of(variant.spec))
             plan.versions |= code
             tasks = [
@@ -207,6 +212,7 @@ def _amounts(
         "rows": len(dataset.codes),
         "features": len(dataset.feature_names),
         "classes": len(dataset.classes),
+        "blank": int(np.sum(dataset.codes == UNLABELED)),
         "train": len(split.train),
         "test": len(split.test),
         "fixed_test": tests[0] is None or bool(settings.fixed),

@@ -16,6 +16,7 @@ from ssl_mcs.experiment.estimators import (
     learner_spec,
     make_spec,
     parameters_of,
+    with_parameter,
 )
 from ssl_mcs.experiment.objects import Frozen
 from ssl_mcs.experiment.tasks import NONE
@@ -42,6 +43,8 @@ class Variant(NamedTuple):
     method: str
     rules: tuple[str, ...]
     spec: Spec
+    swept: dict[str, Any] = {}  # noqa: RUF012  never changed
+    """The value of each swept parameter: a number, or else its text."""
 
 
 def label(names: Iterable[object]) -> str:
@@ -61,9 +64,9 @@ def expand(config: Config, document: Document) -> list[Variant]:
     variants: list[Variant] = []
     for name, entry in config.methods.items():
         with document.at("methods", name):
-            for method, settings in _sweep(name, entry, config.repeats):
+            for method, settings, swept in _sweep(name, entry, config.repeats):
                 for variant in _cross(name, method, settings, ensembles, config.rules):
-                    variants.append(variant)
+                    variants.append(variant._replace(swept=swept))
                     limits.enforce(len(variants) * config.repeats, limits.TASKS, "tasks")
     return variants
 
@@ -82,7 +85,10 @@ def _ensemble_params(entry: EnsembleEntry) -> dict[str, Any]:
     return {"estimators": members, "bootstrap": entry.members is None, "views": entry.views}
 
 
-def _sweep(name: str, entry: dict[str, Any], repeats: int) -> Iterator[tuple[str, dict[str, Any]]]:
+def _sweep(
+    name: str, entry: dict[str, Any], repeats: int
+) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Yield the name, the settings and the swept values of each combination."""
     settings = dict(entry)
     sweep = settings.pop("sweep", {})
     if not isinstance(sweep, dict) or not all(isinstance(v, list) and v for v in sweep.values()):
@@ -90,13 +96,16 @@ def _sweep(name: str, entry: dict[str, Any], repeats: int) -> Iterator[tuple[str
     limits.enforce(math.prod(map(len, sweep.values())) * repeats, limits.TASKS, "tasks")
     for values in product(*sweep.values()):
         chosen = dict(zip(sweep, values, strict=True))
-        suffix = ", ".join(f"{key}={_shown(value)}" for key, value in chosen.items())
+        swept = {str(key): _shown(value) for key, value in chosen.items()}
+        suffix = ", ".join(f"{key}={value}" for key, value in swept.items())
         method = f"{name} ({suffix})" if suffix else name
-        yield method, settings | chosen
+        yield method, settings | chosen, swept
 
 
-def _shown(value: Any) -> Any:
-    return value.description if isinstance(value, Frozen) else value
+def _shown(value: Any) -> int | float | str:
+    if type(value) in (int, float) and math.isfinite(value):
+        return value  # type: ignore[no-any-return]
+    return value.description if isinstance(value, Frozen) else str(value)
 
 
 def _cross(
@@ -169,9 +178,10 @@ def _baseline(settings: dict[str, Any]) -> Spec | None:
     """Return the spec of a classifier that is not one of our methods, if this is one."""
     for kind, wrapper in _BASELINES.items():
         if kind in settings:
-            if len(settings) > 1:
-                raise InputError(f"{kind} takes a learner, which holds all parameters.")
-            return make_spec(wrapper, {"estimator": settings[kind]})
+            spec = make_spec(wrapper, {"estimator": settings.pop(kind)})
+            for name, value in settings.items():
+                spec = with_parameter(spec, f"estimator__{name.removeprefix('estimator__')}", value)
+            return spec
     given = settings.get("method")
     if not isinstance(given, Frozen) or _is_method(classifier_class(given)):
         return None

@@ -55,7 +55,7 @@ def summarise(
     by_cell = pd.DataFrame(sizes, columns=[*KEYS, "repeats", "labelled_share", "folds"])
     experiment = Experiment(
         _manifest(plan, folder) | {"incomplete": incomplete},
-        _summary(by_run, by_cell),
+        _with_swept_values(_summary(by_run, by_cell), plan),
         by_run,
         pd.DataFrame(mean_curves, columns=[*KEYS, "iteration", "error", "error_sd"]),
         folder,
@@ -81,6 +81,14 @@ def _summary(runs: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(parts, axis=1)
 
 
+def _with_swept_values(summary: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    """Add a column for each swept parameter, which is empty for the other methods."""
+    values = [plan.sweeps.get(method, {}).get("values", {}) for method in summary["method"]]
+    swept = pd.DataFrame(values, summary.index, dtype=object).convert_dtypes()
+    taken = {name: f"param_{name}" for name in swept if name in summary}
+    return summary.join(swept.rename(columns=taken))
+
+
 def _manifest(plan: Plan, folder: Path) -> dict[str, Any]:
     tasks = {(c.method, c.ensemble, c.rule): runs.tasks[0] for c, runs in plan.cells.items()}
     settings = {}
@@ -97,6 +105,7 @@ def _manifest(plan: Plan, folder: Path) -> dict[str, Any]:
         "settings": settings,
         "supervised": sorted(supervised),
         "control": plan.control,
+        "sweeps": plan.sweeps,
     }
 
 

@@ -20,7 +20,8 @@ from ssl_mcs.experiment.storage.results import (
     to_csv,
 )
 from ssl_mcs.files import DATA, bundled_papers, write_atomically
-from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
+from ssl_mcs.reporting.replication.papers import Fidelity, fidelity, load_paper, match
 from ssl_mcs.reporting.summaries import label, with_intervals
 
 BASELINE = DATA / "baseline" / "summary.csv"
@@ -76,22 +77,33 @@ def compare(cells: pd.DataFrame, baseline: pd.DataFrame) -> tuple[list[str], lis
         )
         if not was.n_cells:
             continue
-        lines = {
-            f"median gap {now.median_gap:.2f}, baseline {was.median_gap:.2f}": (
-                not now.median_gap <= was.median_gap + _GAP_SLACK
-            ),
-            f"gains in {now.n_gains} of {now.n_cells} cells, baseline {was.n_gains}": (
-                now.n_gains < was.n_gains - max(1, _COUNT_SLACK * was.n_cells)
-            ),
-            f"{now.n_agree} of {now.n_figures} figures agree, baseline {was.n_agree}": (
-                now.n_agree < was.n_agree - max(1, _COUNT_SLACK * was.n_figures)
-            ),
-        }
-        facts.append(f"{paper.title}: {'; '.join(lines)}.")
+        lines = _measured(was, now)
+        facts += [f"{paper.title}:", *(f"  {line}" for line in lines)]
         problems += [
             f"less faithful: {paper.title}: {line}" for line, worse in lines.items() if worse
         ]
     return facts, problems
+
+
+def _measured(was: Fidelity, now: Fidelity) -> dict[str, bool]:
+    """Return each measure of fidelity in words, and whether it has regressed."""
+    slack = max(1, _COUNT_SLACK * was.n_figures)
+    gap = f"median gap {now.median_gap:.2f}, baseline {was.median_gap:.2f}"
+    gap += f"; a perfect replication would have about {now.perfect_gap:.2f}"
+    gains = f"gains in {now.n_gains} of {now.n_cells} cells, baseline {was.n_gains}"
+    lines = {
+        gap: not now.median_gap <= was.median_gap + _GAP_SLACK,
+        gains: now.n_gains < was.n_gains - max(1, _COUNT_SLACK * was.n_cells),
+    }
+    worse_by = {
+        AGREES: was.counts[AGREES] - now.counts[AGREES],
+        CANNOT_TELL: 0,
+        DIFFERS: now.counts[DIFFERS] - was.counts[DIFFERS],
+    }
+    for verdict, count in now.counts.items():
+        line = f"{verdict}: {count} of {now.n_figures} figures, baseline {was.counts[verdict]}"
+        lines[line] = worse_by[verdict] > slack
+    return lines
 
 
 def _drifts(cells: pd.DataFrame, baseline: pd.DataFrame) -> Iterator[str]:

@@ -5,16 +5,21 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ssl_mcs.experiment.config.yaml_reader import read_yaml
 from ssl_mcs.experiment.storage.results import ERRORS, KEYS, SPREADS
 from ssl_mcs.files import DATA
-from ssl_mcs.reporting.replication.agreement import agreement_margin, sampling_variance
+from ssl_mcs.reporting.replication.agreement import (
+    MARKS,
+    judge,
+    perfect_gap,
+    sampling_variance,
+    standard_error,
+)
+from ssl_mcs.reporting.statistics import t_quantile
 
 MEASURES = {"start": "start", "delta_best": "Δbest", "delta_end": "Δend", "accuracy": "accuracy"}
-AGREES, NOT_RUN, UNJUDGED = "agrees", "not run", "one repeat"
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,27 @@ class Paper:
         """The columns that say which of our cells a published one is."""
         return [name for name in (*KEYS, "labelled_share") if name in self.cells]
 
+    def name_of(self, *names: str) -> str:
+        """Return what the paper calls a data set, an ensemble, a method or a rule, or several."""
+        return ", ".join(self.facts["names"].get(name, name) for name in names)
+
 
 class Fidelity(NamedTuple):
     """How near our results come to a paper's, over the cells that were run."""
 
     n_cells: int
     median_gap: float
+    perfect_gap: float
+    """About what the median gap would be if our methods were the paper's very own."""
     median_gain_gap: float
+    perfect_gain_gap: float
     n_gains: int
-    n_figures: int
-    n_agree: int
+    counts: dict[str, int]
+    """How many figures have each verdict."""
+
+    @property
+    def n_figures(self) -> int:
+        return sum(self.counts.values())
 
 
 @cache
@@ -60,38 +76,47 @@ def load_paper(name: str) -> Paper:
 
 
 def match(paper: Paper, summary: pd.DataFrame) -> pd.DataFrame:
-    """Return each published cell with our summary of it, and `published_`, `margin_` and
-    `verdict_` columns for each measure. Ours is NaN where the cell was not run."""
-    published = paper.cells.rename(columns={m: f"published_{m}" for m in paper.measures})
-    numbers = [*ERRORS, *SPREADS, "repeats", "n_train", "n_test"]
-    ours = summary.astype(dict.fromkeys([*numbers, *{"labelled_share"} & {*paper.keys}], float))
-    cells = published.merge(ours, how="left", on=paper.keys)
-    cells["accuracy"], cells["accuracy_sd"] = 100 - cells["end"], cells["end_sd"]
-    for name in paper.measures:
-        margin = margin_of(paper, cells, name)
-        own, theirs = cells[name], cells[f"published_{name}"]
-        is_same_sign = np.sign(own) == np.sign(theirs)
-        differs = np.where(is_same_sign, "differs, same sign", "differs, other sign")
-        cells[f"margin_{name}"] = margin
-        cells[f"verdict_{name}"] = np.select(
-            [own.isna(), margin.isna(), (own - theirs).abs() <= margin],
-            [NOT_RUN, UNJUDGED, AGREES],
-            differs if name.startswith("delta") else "differs",
-        )
+    """Return each published cell with our summary of it, which is NaN where it was not run.
+
+    Each measure gets the columns `published_`, `margin_` and `verdict_`.
+    """
+    return _judged(paper, _published(paper).merge(_ours(paper, summary), "left", paper.keys))
+
+
+def beside_paper(paper: Paper, summary: pd.DataFrame) -> pd.DataFrame:
+    """Return each of our cells with those columns, which are NaN where the paper lacks it."""
+    return _judged(paper, _ours(paper, summary).merge(_published(paper), "left", paper.keys))
+
+
+def _published(paper: Paper) -> pd.DataFrame:
+    cells = paper.cells.rename(columns={name: f"published_{name}" for name in paper.measures})
     if "accuracy" in paper.measures:
-        cells["published_end"] = 100 - cells["published_accuracy"]
-    else:
-        cells["published_end"] = cells["published_start"] - cells["published_delta_end"]
+        return cells.assign(published_end=100 - cells["published_accuracy"])
+    return cells.assign(published_end=cells["published_start"] - cells["published_delta_end"])
+
+
+def _ours(paper: Paper, summary: pd.DataFrame) -> pd.DataFrame:
+    numbers = [*ERRORS, *SPREADS, "repeats", "n_train", "n_test"]
+    if "labelled_share" in paper.keys:
+        numbers.append("labelled_share")
+    cells = summary.astype(dict.fromkeys(numbers, float))
+    return cells.assign(accuracy=100 - cells["end"], accuracy_sd=cells["end_sd"])
+
+
+def _judged(paper: Paper, cells: pd.DataFrame) -> pd.DataFrame:
+    for name in paper.measures:
+        margin = t_quantile(cells["repeats"]) * _standard_errors(paper, cells, name)
+        cells[f"margin_{name}"] = margin
+        cells[f"verdict_{name}"] = judge(cells[name], cells[f"published_{name}"], margin)
     return cells
 
 
-def margin_of(paper: Paper, cells: pd.DataFrame, measure: str) -> pd.Series:
-    """Return how far the paper's figure for each of our cells may lie from ours by chance."""
+def _standard_errors(paper: Paper, cells: pd.DataFrame, measure: str) -> pd.Series:
     shared = sampling_variance(cells[measure], cells["n_train"], cells["n_test"])
     # Where the test set came with the data, the paper's is ours, and its luck cancels.
     shared = shared.where(cells["dataset"].isin(paper.facts["split_once"]), 0)
     sd = cells[f"{measure}_sd"]
-    return agreement_margin(sd, cells["repeats"], paper.facts["repeats"], shared)
+    return standard_error(sd, cells["repeats"], paper.facts["repeats"], shared)
 
 
 def verdicts(paper: Paper, cells: pd.DataFrame) -> pd.DataFrame:
@@ -110,22 +135,19 @@ def verdicts(paper: Paper, cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def fidelity(paper: Paper, cells: pd.DataFrame) -> Fidelity:
-    """Measure the gap to the published end errors, and count gains and agreements."""
+    """Measure the gaps to the published end errors and gains, and count gains and verdicts."""
     run = cells.dropna(subset="end")
+
+    def gaps(measure: str) -> tuple[float, float]:
+        if f"published_{measure}" not in run:
+            return math.nan, math.nan
+        median = float((run[measure] - run[f"published_{measure}"]).abs().median())
+        return median, perfect_gap(_standard_errors(paper, run, measure))
+
     judged = verdicts(paper, run)["verdict"]
-    gap = float((run["end"] - run["published_end"]).abs().median())
-    gain_gap = math.nan
-    if "delta_end" in paper.measures:
-        gain_gap = float((run["delta_end"] - run["published_delta_end"]).abs().median())
+    counts = {verdict: int((judged == verdict).sum()) for verdict in MARKS}
     n_gains = int((run["delta_end"] > 0).sum())
-    return Fidelity(
-        len(run),
-        gap,
-        gain_gap,
-        n_gains,
-        int((judged != UNJUDGED).sum()),
-        int((judged == AGREES).sum()),
-    )
+    return Fidelity(len(run), *gaps("end"), *gaps("delta_end"), n_gains, counts)
 
 
 def select(table: pd.DataFrame, wanted: dict[str, list[Any]]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Which experiments replicate a paper together, and under which reading of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import pandas as pd
@@ -83,17 +83,7 @@ def _parts(paper: Paper, experiment: Experiment) -> Iterator[tuple[str, Experime
         yield experiment.title, experiment
         return
     for size in experiment.summary["labelled"].unique():
-        part = replace(
-            experiment,
-            summary=_of_size(experiment.summary, size),
-            runs=_of_size(experiment.runs, size),
-            mean_curves=_of_size(experiment.mean_curves, size),
-        )
-        yield f"{experiment.title}, {size} labelled", part
-
-
-def _of_size(table: pd.DataFrame, n_labelled: int) -> pd.DataFrame:
-    return table[table["labelled"] == n_labelled]
+        yield f"{experiment.title}, {size} labelled", experiment.where("labelled", size)
 
 
 def _reading_of(experiment: Experiment) -> str | None:

@@ -1,44 +1,59 @@
 """The papers' sections of the report."""
 
-from typing import Any
-
 from ssl_mcs.experiment.storage.results import Experiment, to_csv
 from ssl_mcs.files import REPORT, bundled_papers
-from ssl_mcs.reporting.page import Files, add_views
-from ssl_mcs.reporting.replication import conclusions, paper_views
-from ssl_mcs.reporting.replication.papers import load_paper, verdicts
+from ssl_mcs.reporting.page import Card, Files, Picture, Section, add_views, pop_picture
+from ssl_mcs.reporting.replication import conclusions, paper_plots, paper_tables
+from ssl_mcs.reporting.replication.claims import judge_claims
+from ssl_mcs.reporting.replication.papers import fidelity, load_paper, verdicts
 from ssl_mcs.reporting.replication.replications import Replication, replications
 
 
-def paper_sections(experiments: list[Experiment], files: Files) -> list[dict[str, Any]]:
-    """Return a section for each replication, and add its tables and plots to the files."""
-    return [
-        _section(replication, f"{name}-other-{place}" if replication.name else name, files)
-        for name in reversed(bundled_papers())
-        for place, replication in enumerate(replications(load_paper(name), experiments))
-    ]
+def paper_sections(experiments: list[Experiment], files: Files) -> tuple[list[Card], list[Section]]:
+    """Return a card for each paper and a section for each replication, and add their files."""
+    cards, first_sections, other_sections = [], [], []
+    for name in reversed(bundled_papers()):
+        for place, replication in enumerate(replications(load_paper(name), experiments)):
+            stem = f"{name}-other-{place}" if replication.name else name
+            card, section = _section(replication, stem, files)
+            if place:
+                section.card = card
+                other_sections.append(section)
+            else:
+                cards.append(card)
+                first_sections.append(section)
+    return cards, first_sections + other_sections
 
 
-def paper_conclusions(sections: list[dict[str, Any]]) -> list[str]:
-    """Return what the sections conclude, as lines for a terminal."""
-    lines = []
-    for paper in sections:
-        lines += [f"{paper['title']}: {paper['headline']}", f"  {paper['reading']}"]
-        lines += [f"  {c.text}: {c.verdict}. {c.evidence}" for c in paper["claims"]]
-        lines += [f"  {shortfall}" for shortfall in paper["shortfalls"]]
-    return lines
-
-
-def _section(replication: Replication, stem: str, files: Files) -> dict[str, Any]:
+def _section(replication: Replication, stem: str, files: Files) -> tuple[Card, Section]:
     paper = replication.paper
     files[f"{REPORT}/{stem}-verdicts.csv"] = to_csv(verdicts(paper, replication.cells))
-    return {
-        "title": replication.title,
-        "citation": paper.facts["citation"],
-        "headline": conclusions.headline(replication),
-        "reading": conclusions.reading(replication),
-        "claims": conclusions.claims(replication),
-        "claim_note": conclusions.CLAIM_NOTE,
-        "shortfalls": conclusions.shortfalls(replication),
-        **add_views(paper_views.tables(replication), paper_views.plots(replication), files, stem),
-    }
+    tables, plots = paper_tables.tables(replication), paper_plots.plots(replication)
+    views = add_views(tables, plots, files, stem)
+    card = _card(replication, pop_picture(views, "overview"))
+
+    results = [views.pop(f"table-{number}") for number in paper.facts["tables"]]
+    parts = [Section(table.title, views=[table]) for table in results]
+    numbers = [number for number in paper.facts["figures"] if f"figure-{number}" in views]
+    if figures := [views.pop(f"figure-{number}") for number in numbers]:
+        title = figures[0].title if len(figures) == 1 else f"Figures {numbers[0]} to {numbers[-1]}"
+        parts.append(Section(title, views=figures))
+    if differences := views.pop("differences", None):
+        parts.append(Section(differences.title, views=[differences]))
+    about = [paper.facts["citation"], conclusions.provenance(replication)]
+    parts.append(Section("In detail", details=list(views.values()), notes=about))
+    return card, Section(replication.title, text=[paper.facts["terms"]], parts=parts)
+
+
+def _card(replication: Replication, picture: Picture | None) -> Card:
+    claims = judge_claims(replication)
+    result = fidelity(replication.paper, replication.cells)
+    return Card(
+        replication.title,
+        conclusions.headline(claims),
+        picture,
+        claims,
+        result.counts if result.n_cells else {},
+        lines=[conclusions.gaps(result)],
+        notes=[" ".join([conclusions.reading(replication), *conclusions.not_run(replication)])],
+    )

@@ -1,5 +1,6 @@
-# Each target makes its own environment in .venv. It needs only Python 3.11 or later.
-PYTHON ?= python3
+# Each target makes its own environment in .venv. It needs only the Python of .python-version, since
+# onnxruntime and clevercsv have no builds for a later one yet.
+PYTHON ?= python$(shell cat .python-version)
 RESULTS ?= results
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt

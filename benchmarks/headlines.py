@@ -24,12 +24,13 @@ def headlines():
         "Didaci & Roli": (
             f"Unlabelled rows lower the error in {seed['Cells that gain']} cells. The median gap "
             f"to the paper's final errors is {gap} points, where a perfect replication would have "
-            f"about {perfect}. Of its figures, {seed['Agrees']} agree, {seed['Differs']} differ, and of "
-            f"{seed['Cannot tell']} we cannot tell. Over three seeds the gap reaches {widest}"
+            f"about {perfect}. Over three seeds the gap reaches {widest}. Of its figures, "
+            f"{seed['Agrees']} agree, {seed['Differs']} differ, and of {seed['Cannot tell']} we "
+            "cannot tell"
         ),
         "Chen, Pan & Chen": (
-            f"Of its {len(chen)} figures, {verdicts['agrees']} agrees, {verdicts['differs']} differ, "
-            f"and of {verdicts['cannot tell']} we cannot tell"
+            f"Of its {len(chen)} figures, {verdicts['agrees']} agrees, "
+            f"{verdicts['differs']} differ, and of {verdicts['cannot tell']} we cannot tell"
         ),
         "`auto` on numeric tables": (
             f"Its mean error is {numeric['auto']['mean']}%, against {best_peer:.2f}% for the best "

@@ -25,7 +25,7 @@ def plain_learner(learner):
         for name, ours in settings["ensembles"].items():
             plain = ensembles[name]
             if isinstance(ours, list):
-                ensembles[name] = list(map(choose, ours, plain))
+                ensembles[name] = list(map(choose, ours, plain, strict=True))
             else:
                 ensembles[name] = ours | {
                     "bootstrap": choose(ours["bootstrap"], plain["bootstrap"])

@@ -144,7 +144,7 @@ def run_plans(
     fresh: bool = False,
     with_plots: bool = True,
     verbose: bool = True,
-) -> Generator[tuple[Study, str], None, None]:
+) -> Generator[tuple[Study, str]]:
     """Run plans and write their files. Yield each one's study, and an account of any failures."""
     works = [Work(plan, root / plan.config.name) for plan in plans]
     with ExitStack() as stack:

@@ -151,7 +151,7 @@ def test_the_index_finds_the_nearest_points(n_points, recall):
     squares, found = CellIndex(points).search(queries, 12)
     exact = cdist(queries, points, "sqeuclidean")
     assert_allclose(squares, np.take_along_axis(exact, found, 1), rtol=1e-4)
-    assert np.mean(list(map(np.isin, found, exact.argsort()[:, :12]))) >= recall
+    assert np.mean(list(map(np.isin, found, exact.argsort()[:, :12], strict=True))) >= recall
 
 
 def test_the_weights_are_the_most_probable():

@@ -54,7 +54,7 @@ def test_probabilities_equal_a_refit_as_training_sets_change(pairs, seed, levels
     codes = np.r_[0, 1, 2, np.full(77, -1)]
     views = [(None, (0, 2))[choice] for choice in rng.integers(2, size=len(pairs))]
     fast, plain = (
-        Committee(list(map(Member, side, views)), Features(X), codes, classes, rng)
+        Committee(list(map(Member, side, views, strict=True)), Features(X), codes, classes, rng)
         for side in zip(*pairs, strict=True)
     )
     watches = None

@@ -85,7 +85,7 @@ def test_each_output_column_has_a_name_and_a_source(frame):
     X = encoder.fit_transform(frame)
     kinds = ["identifier", "numeric", "boolean", "date", "categorical", "categorical", "text"]
     assert list(encoder.kinds_.values()) == kinds
-    assert all(map(str.startswith, X.columns, frame.columns[encoder.origins_]))
+    assert all(map(str.startswith, X.columns, frame.columns[encoder.origins_], strict=True))
     assert_array_equal(X["when_weekday"], frame["when"].dt.day_of_week)
     assert_allclose(X["when_hour"], frame["when"].dt.hour)
     assert_array_equal(X["size_missing"], frame["size"].isna())

@@ -2,12 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ssl_mcs.encoding.hub import HubModel
 from ssl_mcs.errors import InputError, shorten
-
-_Value = TypeVar("_Value")
 
 
 class ModelFiles:
@@ -45,7 +43,7 @@ class ModelFiles:
         return path if path.is_file() or path.is_symlink() else None
 
 
-def read_json(path: Path, kind: type[_Value]) -> _Value:
+def read_json[Value](path: Path, kind: type[Value]) -> Value:
     """Read a JSON file that holds a value of this kind."""
     try:
         value = json.loads(path.read_bytes())

@@ -30,12 +30,12 @@ class Sample(NamedTuple):
         """Return the codes of the classes that it has rows of."""
         return np.flatnonzero(np.bincount(self.codes[self.codes != UNLABELED]))
 
-    def take(self, is_kept: Array) -> "Sample":
+    def take(self, is_kept: Array) -> Sample:
         """Return some of its rows."""
         weights = None if self.weights is None else self.weights[is_kept]
         return Sample(self.rows[is_kept], self.codes[is_kept], self.counts[is_kept], weights)
 
-    def resampled(self) -> "Sample":
+    def resampled(self) -> Sample:
         """Return about as many rows, without weights: each occurs as often as it counts."""
         if self.weights is None:
             return self
@@ -45,10 +45,12 @@ class Sample(NamedTuple):
         counts = (expected + draws).astype(np.intp)
         return Sample(self.rows, self.codes, counts).take(counts > 0)
 
-    def equals(self, other: "Sample | None") -> bool:
+    def equals(self, other: Sample | None) -> bool:
         if other is None:
             return False
-        return all(map(np.array_equal, (*self[:3], self.amounts), (*other[:3], other.amounts)))
+        return all(
+            map(np.array_equal, (*self[:3], self.amounts), (*other[:3], other.amounts), strict=True)
+        )
 
 
 class Member(NamedTuple):

@@ -4,7 +4,7 @@ Every rule returns probabilities whose argmax is its decision. An exact tie goes
 """
 
 from collections.abc import Callable
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 
@@ -20,7 +20,7 @@ FLOOR = 1e-100
 
 def mean(proba: Floats) -> Floats:
     """Average the members."""
-    return cast(Floats, proba.mean(axis=0))
+    return proba.mean(axis=0)
 
 
 def vote(proba: Floats) -> Floats:

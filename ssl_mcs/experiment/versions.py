@@ -90,7 +90,7 @@ def _places(name: str) -> list[Path]:
     """Return a package's folders or a module's file, without importing it."""
     try:
         spec = util.find_spec(name)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return []
     places = spec and (spec.submodule_search_locations or [spec.origin or ""])
     return [Path(place) for place in places or [] if place]
@@ -118,7 +118,7 @@ def _imports(file: Path) -> Iterator[str]:
     """Yield what a file imports anywhere, even inside a function."""
     try:
         tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # compiled, or a draft that nothing can import
+    except SyntaxError, ValueError:  # compiled, or a draft that nothing can import
         return
     for node in ast.walk(tree):
         match node:

@@ -85,7 +85,7 @@ def gather_evidence(rows: Rows, fit: Fit, rng: np.random.Generator) -> Evidence:
         samples = [_without_asked(sample, part, rows, fit) for sample in finder.samples_for(part)]
         if not samples:
             continue
-        n_blank = max(np.count_nonzero(part.is_member & rows.is_blank), 1)
+        n_blank = max(int(np.sum(part.is_member & rows.is_blank)), 1)
         total = sum(sample.weights.sum() for sample in samples)
         for sample in samples:
             # A sample is of the blank rows and of those picked since, whose outcomes are known.

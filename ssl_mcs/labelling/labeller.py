@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,8 +32,8 @@ from ssl_mcs.tables.formats.frames import as_pandas, python_cells
 from ssl_mcs.tables.options import Source, TableOptions
 from ssl_mcs.tables.records.history import Origin, Trial
 
-PathLike: TypeAlias = str | os.PathLike[str]
-TableLike: TypeAlias = pd.DataFrame | PathLike
+type PathLike = str | os.PathLike[str]
+type TableLike = pd.DataFrame | PathLike
 
 # Unless the audit is given a size, it takes this part of the rows that are asked about.
 _AUDIT_SHARE = 0.25

@@ -88,7 +88,7 @@ def read_sources(
         with _naming(other):
             tables.append(read_table(other, options, known))
             readings.append(tables[-1].read_like(used, options))
-        features = list(map(Feature.followed_by, features, readings[-1]))
+        features = list(map(Feature.followed_by, features, readings[-1], strict=True))
 
     labels = _joined([table.labels for table in tables])
     history = History.joined([table.history() for table in tables])

@@ -1,7 +1,7 @@
 """What all built-in learners share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import issparse
@@ -57,7 +57,7 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: Any) -> Array:
         """Return the most probable class; a tie goes to the first in `classes_`."""
         best = self.predict_proba(X).argmax(axis=1)
-        return cast(Array, self.classes_[best])
+        return self.classes_[best]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -57,9 +57,8 @@ class NearestNeighborClassifier(Learner):
 
     def posterior(self, X: Floats) -> Floats:
         references = self.references_
-        lists = Shortlists.empty(
-            len(X), references.groups.max() + 1, min(self.k, self.counts_.sum())
-        )
+        n_groups = int(references.groups.max()) + 1
+        lists = Shortlists.empty(len(X), n_groups, min(self.k, int(self.counts_.sum())))
         lists.absorb(X, np.arange(len(X)), references)
         if self.k == 1:
             return self.grade(class_distances(lists, X, references, self.counts_[None])[0])

@@ -126,7 +126,7 @@ class WarmMLPClassifier(Learner):
     def _start(self, X: Floats, codes: Ints, counts: Array) -> None:
         self.scaling_ = Scaling.of(X) if self.scaling == "standard" else Scaling.range(X, counts)
         self._rng = generator(self._seed)
-        shapes = [(X.shape[1] + 1, self.hidden), (self.hidden + 1, codes.max() + 1)]
+        shapes = [(X.shape[1] + 1, self.hidden), (self.hidden + 1, int(codes.max()) + 1)]
         self.layers_ = [self._rng.uniform(-1, 1, s) * math.sqrt(6 / sum(s)) for s in shapes]
         self._moments = [np.zeros((2, *shape)) for shape in shapes]
         self.n_steps_ = 0

@@ -244,7 +244,7 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
             The labels. A tie goes to the first in `classes_`.
         """
         best = self.predict_proba(X).argmax(axis=1)
-        return cast(Array, self.classes_[best])
+        return self.classes_[best]
 
     def member_votes(self, X: Any) -> Array:
         """Return each member's prediction, as members × rows."""

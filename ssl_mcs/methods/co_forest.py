@@ -118,5 +118,5 @@ def majority(votes: Ints, n_classes: int) -> tuple[Ints, Floats]:
 def out_of_bag_error(votes: Ints, may_vote: Array, truth: Ints) -> float:
     """Return the error of the majority among the trees that did not train on each row."""
     is_voted_on = may_vote.any(axis=0)
-    verdicts = rules.tally(votes, truth.max() + 1, may_vote).argmax(axis=1)
+    verdicts = rules.tally(votes, int(truth.max()) + 1, may_vote).argmax(axis=1)
     return float(np.mean((verdicts != truth)[is_voted_on])) if is_voted_on.any() else 1.0

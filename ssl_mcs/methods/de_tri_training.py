@@ -89,5 +89,5 @@ def depurate(X: Floats, n_neighbors: int, codes: Ints, rows: Ints) -> Ints:
     is_other = neighbors != rows[:, None]
     # Among many copies a row may miss its own list, which then has one neighbour too many.
     is_other[:, -1] &= ~is_other.all(axis=1)
-    votes = rules.tally(codes[neighbors].T, codes.max() + 1, is_other.T)
+    votes = rules.tally(codes[neighbors].T, int(codes.max()) + 1, is_other.T)
     return np.where(2 * votes.max(axis=1) > is_other.sum(axis=1), votes.argmax(axis=1), UNLABELED)

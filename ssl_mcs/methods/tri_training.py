@@ -95,7 +95,7 @@ def tri_train(
         yield held
         known = on_labeled().argmax(axis=2)
         new_errors = [joint_error(known[i], known[j], codes[labeled]) for i, j in _TEACHERS]
-        if not any(map(operator.lt, new_errors, errors)):
+        if not any(map(operator.lt, new_errors, errors, strict=True)):
             break
         votes, has_changed = committee.predict(unlabeled), False
         for member, ((first, second), error) in enumerate(zip(_TEACHERS, new_errors, strict=True)):

@@ -7,12 +7,10 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _HASH_DIGITS = 8  # enough to tell apart the edits of one checkout
 _LARGEST_EXPONENT = 700.0  # double precision has normal numbers for e to about ±708
@@ -21,23 +19,23 @@ _MANTISSA_BITS = 52  # in double precision, where the exponent lies above them
 _EXPONENT_BIAS = 1023  # what double precision adds to an exponent to store it
 
 
-def compiled(function: _Function) -> _Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an inner loop. Sums may be reordered, but infinity and NaN keep their meaning."""
     return _compile(function, {"reassoc", "nsz"})
 
 
-def _fused(function: _Function) -> _Function:
+def _fused[Function: Callable[..., Any]](function: Function) -> Function:
     return _compile(function, {"contract"})
 
 
-def _compile(function: _Function, liberties: set[str]) -> _Function:
+def _compile[Function: Callable[..., Any]](function: Function, liberties: set[str]) -> Function:
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": liberties}
     # Numba names its cache after the function, and watches only the function's own file.
     function.__qualname__ += "_" + _fingerprint(function.__module__)
     try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder can be written to, so each process compiles for itself
-        return cast(_Function, numba.njit(**options)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 @cache

@@ -54,7 +54,7 @@ def brief_table(experiment: Experiment) -> Table:
         if measure not in paper.measures:
             columns["", name] = list(map(number, cells[measure]))
             continue
-        ours = map(marked, cells[measure], cells[f"verdict_{measure}"])
+        ours = map(marked, cells[measure], cells[f"verdict_{measure}"], strict=True)
         # A figure that has no mark keeps its place under those that have.
         columns[name, "ours  "] = [text if " " in text else f"{text}  " for text in ours]
         columns[name, "paper"] = list(map(number, cells[f"published_{measure}"]))
@@ -107,7 +107,7 @@ def _error_table(experiment: Experiment, cells: pd.DataFrame, extras: dict[str, 
     notes = [STAGES, _SPREADS, *(_meaning(name) for name in extras if name in _EXTRAS)]
     rows = []
     for _, paired in cells.groupby(["dataset", "labelled"], sort=False):
-        ends = with_best_bold([*map(number, paired["end"], paired["end_sd"])])
+        ends = with_best_bold([*map(number, paired["end"], paired["end_sd"], strict=True)])
         for cell, end in zip(paired.to_dict("records"), ends, strict=True):
             best = number(cell["delta_best"])
             if has_rebound(cell["delta_best"], cell["delta_end"]):

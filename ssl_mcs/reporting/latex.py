@@ -218,4 +218,4 @@ def _row_groups(heights: list[int], room: float) -> list[slice]:
     for place in range(1, len(heights)):
         if sum(heights[starts[-1] : place + 1]) > room:
             starts.append(place)
-    return list(map(slice, starts, [*starts[1:], len(heights)]))
+    return list(map(slice, starts, [*starts[1:], len(heights)], strict=True))

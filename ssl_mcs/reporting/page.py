@@ -65,7 +65,7 @@ class Section:
     text: list[str] = field(default_factory=list)
     views: list[View] = field(default_factory=list)
     details: list[View] = field(default_factory=list)
-    parts: list["Section"] = field(default_factory=list)
+    parts: list[Section] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 

@@ -25,7 +25,7 @@ class Table:
     """What a `Bold` cell is. Each format adds that to the note, with its own mark."""
     over: list[list[str]] = field(default_factory=list)
     """Lines of headings above the header, in which equal neighbours are joined."""
-    compact: "Table | None" = None
+    compact: Table | None = None
     """What a page shows instead, if this is too large for one."""
     has_many_names: bool = False
     """Whether its columns are so many that their headings stand upright."""

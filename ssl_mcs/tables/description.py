@@ -1,15 +1,12 @@
 """How a table was read, in words."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeVar
 
 from ssl_mcs.errors import counted, listing, shorten
 from ssl_mcs.tables.added_columns import RECORD, SOURCE, SUGGESTION
 from ssl_mcs.tables.classes import joined_labels
 from ssl_mcs.tables.columns.feature import Feature
 from ssl_mcs.tables.table import Table
-
-_Key = TypeVar("_Key")
 
 
 def describe_table(table: Table) -> Iterator[str]:
@@ -80,8 +77,8 @@ def describe_strays(features: Sequence[Feature]) -> Iterator[str]:
             yield f"Read as missing (no {kind}): {cells} of {feature.name}, {example}"
 
 
-def _by_reason(reasons: Mapping[_Key, str]) -> dict[str, list[_Key]]:
-    groups: dict[str, list[_Key]] = {}
+def _by_reason[Key](reasons: Mapping[Key, str]) -> dict[str, list[Key]]:
+    groups: dict[str, list[Key]] = {}
     for key, reason in reasons.items():
         groups.setdefault(reason, []).append(key)
     return groups

@@ -91,7 +91,7 @@ class SplitSettings(Section):
     labelled: Annotated[list[Amount], *Some] | None = None
     fixed: Annotated[bool, Field(strict=True)] | None = None
 
-    def overridden(self, own: "SplitSettings | None") -> "SplitSettings":
+    def overridden(self, own: SplitSettings | None) -> SplitSettings:
         """Return these settings, with those that a data set gives in their place."""
         changes = own.model_dump(exclude_none=True) if own else {}
         if changes.keys() & TEST_KEYS:

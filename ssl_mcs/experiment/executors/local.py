@@ -67,7 +67,7 @@ class LocalExecutor:
                 worker = self._workers[thread]
             try:
                 return worker.attempt(task, dataset)
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except EOFError, OSError, pickle.UnpicklingError:
                 with self._lock:
                     code = self._workers.pop(thread).stop()
         return Failure(f"its worker died twice (exit code {code})")

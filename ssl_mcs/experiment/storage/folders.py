@@ -19,7 +19,7 @@ def locked(path: Path, notify: Notify) -> Iterator[None]:
     """Make a folder and hold it. The system frees the lock when a process dies."""
     try:
         path.mkdir(parents=True, exist_ok=True)
-    except (FileExistsError, NotADirectoryError):
+    except FileExistsError, NotADirectoryError:
         raise InputError(f"{path} cannot be a folder: a file is in the way.") from None
     if not os.access(path, os.W_OK):
         raise InputError(f"{path} is read-only. Name another folder with --out.")

@@ -32,6 +32,6 @@ def read_record(folder: Path, key: str) -> Result | None:
             return dict(body["result"])
     except FileNotFoundError:
         return None
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         pass
     raise DamagedRecordError(f"{path} is damaged, and will be computed again.")

@@ -2,9 +2,6 @@
 
 import re
 from textwrap import indent
-from typing import TypeVar
-
-_Class = TypeVar("_Class", bound=type)
 
 _FRAGMENTS = {
     "common_parameters": """\
@@ -81,7 +78,7 @@ pool_size : int, default=None
 }
 
 
-def documented(estimator: _Class) -> _Class:
+def documented[Class: type](estimator: Class) -> Class:
     """Replace each line ``{name}`` of a class's docstring with the fragment of that name."""
     if estimator.__doc__:  # python -OO strips it
         estimator.__doc__ = re.sub(

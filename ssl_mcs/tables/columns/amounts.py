@@ -145,7 +145,7 @@ def _read_surroundings(before: Texts, digits: Texts, after: Texts) -> tuple[Floa
     pairs, which = np.unique(which_prefix * len(suffixes) + which_suffix, return_inverse=True)
     paired_prefixes = prefixes.take(pairs // len(suffixes)).to_pylist()
     paired_suffixes = suffixes.take(pairs % len(suffixes)).to_pylist()
-    affixes = list(map(read_affixes, paired_prefixes, paired_suffixes))
+    affixes = list(map(read_affixes, paired_prefixes, paired_suffixes, strict=True))
     signs = np.array([affix.sign for affix in affixes], float)[which]
     units = np.array([affix.unit for affix in affixes], object)[which]
     needs_mark = np.array([affix.needs_mark for affix in affixes])[which]

@@ -137,14 +137,14 @@ def _as_texts(cells: pd.Series) -> Texts | None:
         return None
     try:
         return strings.as_texts(cells)
-    except (pa.ArrowException, UnicodeEncodeError):
+    except pa.ArrowException, UnicodeEncodeError:
         return None
 
 
 def _distinct_objects(cells: pd.Series) -> tuple[list[Any], Ints]:
     try:
         which, distinct = pd.factorize(cells, use_na_sentinel=False)
-    except (TypeError, NotImplementedError):  # lists and structures have no hash
+    except TypeError, NotImplementedError:  # lists and structures have no hash
         which, distinct = np.arange(len(cells)), cells
     values = list(distinct.tolist())
     for place in np.flatnonzero(pd.isna(distinct)):

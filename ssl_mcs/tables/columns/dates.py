@@ -182,7 +182,7 @@ def _parse(text: str, *, is_day_first: bool) -> float:
             _PARSER.parse(text, default, ignoretz=True, dayfirst=is_day_first)
             for default in _DEFAULTS
         )
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return np.nan
     # The parser also takes one digit for a year, as in the version 1.2.3.
     if first != second or f"{first.year % 100:02}" not in text:

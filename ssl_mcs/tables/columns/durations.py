@@ -71,5 +71,5 @@ def _seconds(text: str) -> float | None:
         return 0
     try:
         return timeparse(text)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -76,7 +76,7 @@ class Feature(NamedTuple):
             return self
         return self._replace(values=self.numbers[rows])
 
-    def followed_by(self, later: "Feature") -> Self:
+    def followed_by(self, later: Feature) -> Self:
         """Return these rows, and then those of a later table's column that was read alike."""
         if self.kind not in WORDS:
             return self._replace(values=np.concatenate([self.numbers, later.numbers]))

@@ -15,8 +15,8 @@ def most(is_so: Array | Sequence[bool]) -> bool:
     return bool(2 * np.count_nonzero(is_so) > len(is_so))
 
 
-def are_slips(n_odd: int, n_cells: int) -> bool:
+def are_slips(n_odd: int | np.integer, n_cells: int | np.integer) -> bool:
     """Tell whether so many odd cells are only slips. A single one among others always is."""
     if n_odd == 1:
-        return n_cells - n_odd > 1
-    return n_odd * _CELLS_FOR_EACH_SLIP < n_cells
+        return bool(n_cells - n_odd > 1)
+    return bool(n_odd * _CELLS_FOR_EACH_SLIP < n_cells)

@@ -1,7 +1,7 @@
 """Work on many texts at once. It is Arrow's, whose patterns are RE2's and take linear time."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ from pyarrow import compute
 
 from ssl_mcs.arrays import Array, Floats, Ints
 
-Texts: TypeAlias = pa.LargeStringArray
+type Texts = pa.LargeStringArray
 
 
 def as_texts(texts: Iterable[str | None]) -> Texts:

@@ -90,7 +90,7 @@ def _entries(cell: Any) -> Array | None:
         return None
     try:
         return np.array(list(cell), float).ravel()
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

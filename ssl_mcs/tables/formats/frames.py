@@ -101,7 +101,7 @@ def _in_type_of(old: pd.Series, new: pd.Series) -> pd.Series:
             dtype = old.cat.add_categories(unseen).dtype
     try:
         typed = new.astype(dtype)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return new.convert_dtypes()
     if list(map(tidy, python_cells(typed))) == list(map(tidy, new)):
         return typed

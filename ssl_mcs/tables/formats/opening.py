@@ -31,7 +31,7 @@ def open_file(path: Path, options: TableOptions, known: str) -> Contents:
     try:
         with _collection_paused():
             return _read(path, suffix, options, known)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # each library has its own errors for a damaged file
         raise InputError(f"cannot be read as {path.suffix or 'text'}: {error}") from error

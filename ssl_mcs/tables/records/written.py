@@ -96,7 +96,7 @@ class Written:
         }
         return write_tokens(fields, len(self.labels))
 
-    def complete_with(self, other: "Written") -> None:
+    def complete_with(self, other: Written) -> None:
         """Take the origins that only the other columns tell, of rows that have lost their token."""
         is_unknown = self.history.is_of(Origin.NEW)
         self.history.origins[is_unknown] = other.history.origins[is_unknown]

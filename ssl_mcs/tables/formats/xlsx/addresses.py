@@ -31,7 +31,7 @@ class Range(NamedTuple):
     def __str__(self) -> str:
         return f"{address(self.top, self.left)}:{address(self.bottom, self.right)}"
 
-    def overlaps(self, other: "Range") -> bool:
+    def overlaps(self, other: Range) -> bool:
         """Tell whether the two blocks share a cell."""
         shares_a_place = self.left <= other.right and other.left <= self.right
         shares_a_line = self.top <= other.bottom and other.top <= self.bottom

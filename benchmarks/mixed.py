@@ -68,9 +68,9 @@ def candidates(features):
         boosting = HistGradientBoostingClassifier(min_samples_leaf=size)
         found["boosting", f"min_samples_leaf={size}"] = vectorized, boosting
     for c in (0.1, 1):
-        found["logistic", f"C={c}"] = scaled, LogisticRegression(C=c, max_iter=300)
+        found["logistic", f"C={c}"] = scaled, LogisticRegression(alpha=1 / c, max_iter=300)
     for c in (10, 100):
-        found["TF-IDF", f"C={c}"] = tf_idf, LogisticRegression(C=c, max_iter=300)
+        found["TF-IDF", f"C={c}"] = tf_idf, LogisticRegression(alpha=1 / c, max_iter=300)
     return found
 
 

@@ -312,9 +312,9 @@ def test_the_reason_for_stopping(settings, y, reason):
 )
 def test_a_search_reaches_named_members(method):
     model = method([("bayes", GaussianNB()), ("svm", SVC())], random_state=0)
-    grid = {"svm__C": [3.0], "bayes": [LogisticRegression()], "bayes__C": [7.0]}
+    grid = {"svm__C": [3.0], "bayes": [LogisticRegression()], "bayes__alpha": [7.0]}
     best = GridSearchCV(model, grid, cv=ssl_mcs.LabeledKFold(2)).fit(X, Y).best_estimator_
-    assert (best.named_estimators_.svm.C, best.named_estimators_.bayes.C) == (3, 7)
+    assert (best.named_estimators_.svm.C, best.named_estimators_.bayes.alpha) == (3, 7)
     assert model.get_params()["svm__C"] == 1
     with pytest.raises(ValueError, match="cannot be called 'a'"):
         method([("a", SVC()), ("a", SVC())]).fit(X, Y)

@@ -57,7 +57,7 @@ def test_common_checks(estimator, check):
         (learners.NaiveBayesClassifier(1e-12), GaussianNB(var_smoothing=0), 1e-8),
         (
             learners.LogisticClassifier(),
-            make_pipeline(StandardScaler(), LogisticRegression(C=1e4)),
+            make_pipeline(StandardScaler(), LogisticRegression(alpha=1e-4)),
             1e-6,
         ),
     ],
@@ -257,7 +257,7 @@ def test_a_fitted_sharpness_is_the_most_likely_and_the_floor_holds():
 
 
 def test_newton_steps_reach_the_unpenalised_optimum_and_end_on_separable_rows():
-    ours, theirs = learners.LogisticClassifier(None), LogisticRegression(C=1e12, tol=1e-9)
+    ours, theirs = learners.LogisticClassifier(None), LogisticRegression(alpha=1e-12, tol=1e-9)
     assert_allclose(*(m.fit(X, Y == 0).predict_proba(QUERIES) for m in (ours, theirs)), atol=1e-5)
     assert ours.fit([[0], [1]], [0, 1]).predict_proba([[1]])[0, 1] > 0.9999
 

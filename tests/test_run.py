@@ -313,7 +313,7 @@ def test_stored_format_1_still_opens(executor):
     errors = read_record(record.parent, record.stem)["scores"]["mean"]["error"]
     assert errors[-1] == pytest.approx(pd.read_csv("results/old/summary.csv")["end"][0], abs=1e-4)
     assert f"lowest final error is {errors[-1]:.2f}%" in cli("report").stdout
-    assert Path("results/report.html").read_text().count("<td>n/a</td>") == 2
+    assert Path("results/report.html").read_text().count("<td>n/a</td>") == 4
     (old,) = read_experiments(Path("results"), print)
     stored = pd.read_csv("results/old/summary.csv")
     pd.testing.assert_frame_equal(old.summary[stored.columns], stored, check_dtype=False)

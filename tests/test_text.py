@@ -44,7 +44,7 @@ def test_unlabelled_texts_teach_words_that_no_labelled_one_has(monkeypatch):
     monkeypatch.setattr("ssl_mcs.encoding.text_vectors.load_model", None)  # nothing is downloaded
     texts, topics = notes(600, 3)
     terms = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(texts["note"])
-    script = LogisticRegression(C=100).fit(terms[:12], topics[:12])
+    script = LogisticRegression(alpha=0.01).fit(terms[:12], topics[:12])
     assert error(texts, topics, 12) < 0.5 * (1 - script.score(terms[12:], topics[12:]))
 
 

@@ -50,8 +50,8 @@ def test_a_class_that_loses_its_labels_leaves_the_others_their_columns(name):
 def test_row_weights_count_with_every_member(name):
     truth = ROWS % 2
     twins = np.repeat(X[:45], 2, axis=0)  # each point is of both classes, so weights alone decide
-    committee = committee_of(name, twins, truth)
     for heavy in (0, 1):
+        committee = committee_of(name, twins, truth)
         committee.fit(truth, None, np.where(truth == heavy, 1.9, 0.1))
         assert np.mean(committee.predict(ROWS) == heavy) > 0.75
 

@@ -58,7 +58,8 @@ class LogisticClassifier(Learner):
         with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
             # Separable classes push the weights up for ever, long after the boundary has settled.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            model = LogisticRegression(C=self.C).fit(self.scaling_(X), codes, sample_weight=counts)
+            model = LogisticRegression(alpha=1 / self.C)
+            model.fit(self.scaling_(X), codes, sample_weight=counts)
         self.slopes_, self.offsets_ = model.coef_.T, model.intercept_
 
     def posterior(self, X: Floats) -> Floats:

@@ -48,7 +48,7 @@ class KernelRidge(Learner):
                 right += design.T @ targets[part]
         factor = cho_factor(left.T, overwrite_a=True, check_finite=False)
         sharpness = 2 + 2 * np.log(targets.shape[1])
-        self.duals_ = sharpness * cho_solve(factor, right, check_finite=False)
+        self.duals_ = sharpness * cho_solve(factor, right.astype(left.dtype), check_finite=False)
         self.offsets_ = _INTERCEPT * self.duals_.sum(axis=0)
 
     def posterior(self, X: Floats) -> Floats:

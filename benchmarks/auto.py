@@ -18,7 +18,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks import development
 from benchmarks.harness import arrays
 from ssl_mcs import AutoEnsembleClassifier
-from ssl_mcs.datasets.loading import load_bundled, load_table
+from ssl_mcs.datasets.bundled import load_bundled
+from ssl_mcs.datasets.loading import load_table
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import read_table
 

@@ -12,13 +12,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.datasets.loading import load_bundled
-from ssl_mcs.files import bundled_datasets
+from ssl_mcs.datasets.bundled import load_bundled
 from ssl_mcs.tables.options import Source
 
 TARGET = "class"
 KEEL = ["banana", "german", "pima", "segment", "spambase"]
-NUMERIC = [*bundled_datasets(), *KEEL]
+NUMERIC = [
+    "bcw",
+    "gaussian",
+    "ionosphere",
+    "iris",
+    "landsat",
+    "letter",
+    "optdigits",
+    "yeast",
+    *KEEL,
+]
 MOST_ROWS = 2000
 
 _BIRDS = "operator atype remarks phase_of_flt time_of_day state height speed species"

@@ -10,10 +10,11 @@ import pandas as pd
 
 from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
 from benchmarks.figures import ROOT
+from ssl_mcs.experiment.config.published import load_paper
 from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
 from ssl_mcs.reporting.replication.paper_tables import margins_table
-from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.replication.papers import fidelity, match
 from ssl_mcs.reporting.replication.replications import replications
 
 KEY = ["source", "seed", "dataset", "ensemble", "method", "rule"]
@@ -67,7 +68,7 @@ def tables(figures):
 
 
 def as_paper(paper, made, shift=0):
-    return replace(paper, cells=made[paper.keys].assign(table=3, **made[paper.measures] + shift))
+    return replace(paper, cells=made[paper.keys].assign(table="3", **made[paper.measures] + shift))
 
 
 def judged(paper, summaries):

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import ssl_mcs
-from ssl_mcs.datasets.loading import load_bundled
+from ssl_mcs.datasets.bundled import load_bundled
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.learners import ParzenClassifier
 from ssl_mcs.tables.options import Source

@@ -6,8 +6,8 @@ The figures ship with the package, because the report shows them.
 import pandas as pd
 
 from benchmarks.didaci_roli import DATASETS, PAPER, cells, config
+from ssl_mcs.experiment.config.published import load_paper
 from ssl_mcs.files import DATA
-from ssl_mcs.reporting.replication.papers import load_paper
 from ssl_mcs.reporting.replication.readings import readings_table
 
 PATH = DATA / "readings" / f"{PAPER}.csv"

@@ -10,6 +10,8 @@ _PUBLIC = {
     path.rpartition(".")[2]: path
     for path in (
         *(path for path in registry.METHODS.values() if path.startswith("methods.")),
+        "ensemble.committee.Committee",
+        "ensemble.rules.weighted_vote",
         "methods.base.SemiSupervisedEnsemble",
         "methods.shared.capabilities.Capabilities",
         "methods.shared.splitter.LabeledKFold",

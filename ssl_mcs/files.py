@@ -22,14 +22,9 @@ def bundled_configs() -> list[str]:
     return sorted(path.stem for path in CONFIGS.glob("*.yaml"))
 
 
-def bundled_datasets() -> list[str]:
-    """Return the names of the data sets that ship with the package, or that it generates."""
-    return sorted(["gaussian", *(path.stem for path in DATA.glob("*.csv"))])
-
-
 def bundled_papers() -> list[str]:
     """Return the names of the papers whose figures ship with the package."""
-    return sorted(path.stem for path in (DATA / "published").glob("*.csv"))
+    return sorted(path.stem for path in (DATA / "published").glob("*.yaml"))
 
 
 def write_atomically(path: Path, content: bytes | str, *, sources: Iterable[Path] = ()) -> None:

@@ -18,6 +18,7 @@ from ssl_mcs.experiment.executors.base import Executor, InProcessExecutor
 from ssl_mcs.experiment.executors.cluster import DaskExecutor
 from ssl_mcs.experiment.executors.local import LocalExecutor
 from ssl_mcs.experiment.runner import Work, complete
+from ssl_mcs.experiment.storage import extras
 from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
 from ssl_mcs.experiment.storage.manifests import MANIFEST
 from ssl_mcs.experiment.storage.replacing import changes
@@ -31,6 +32,7 @@ from ssl_mcs.reporting.terminal import for_terminal
 
 FAILURES = "failures.log"
 _MOST_FAILURES_SHOWN = 30
+_TIME_DECIMALS = 6  # a small fit takes under a millisecond
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,6 +78,8 @@ def run(
     fresh: bool = False,
     scheduler: str | None = None,
     plots: bool = True,
+    timings: bool = False,
+    splits: bool = False,
     verbose: bool = True,
 ) -> Study:
     """Run an experiment, as ``ssl-mcs run`` does. Only work that is not stored yet is done.
@@ -98,6 +102,10 @@ def run(
         The address or the scheduler file of a Dask cluster to run on.
     plots : bool, default=True
         Also write the plots.
+    timings : bool, default=False
+        Also time each run, and write timings.csv.
+    splits : bool, default=False
+        Also write each split's rows to splits.csv.
     verbose : bool, default=True
         Show the progress on standard error. What a run replaces is always shown.
 
@@ -115,11 +123,18 @@ def run(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, or None for all cores, not {jobs}.")
-    plan = make_plan(*read_config(config, repeats=repeats, seed=seed))
+    plan = make_plan(*read_config(config, repeats=repeats, seed=seed), timings=timings)
     is_in_process = jobs == 1 and not scheduler and not has_own_code(plan.versions)
     executor = InProcessExecutor() if is_in_process else make_executor(jobs, scheduler, _notify)
     ((study, failure),) = run_plans(
-        [plan], Path(out), executor, _notify, fresh=fresh, with_plots=plots, verbose=verbose
+        [plan],
+        Path(out),
+        executor,
+        _notify,
+        fresh=fresh,
+        with_plots=plots,
+        with_splits=splits,
+        verbose=verbose,
     )
     if failure:
         error = FailedTasksError(failure)
@@ -143,6 +158,7 @@ def run_plans(
     *,
     fresh: bool = False,
     with_plots: bool = True,
+    with_splits: bool = False,
     verbose: bool = True,
 ) -> Generator[tuple[Study, str]]:
     """Run plans and write their files. Yield each one's study, and an account of any failures."""
@@ -157,7 +173,7 @@ def run_plans(
         for work in works:
             work.resume(notify if verbose else lambda _: None, fresh=fresh)
         for work in complete(works, executor, show_progress=verbose):
-            yield _finish(work, with_plots)
+            yield _finish(work, with_plots, with_splits)
 
 
 def _prepare(work: Work, notify: Notify) -> None:
@@ -169,7 +185,7 @@ def _prepare(work: Work, notify: Notify) -> None:
         notify(f"This run replaces the results in {work.folder}: {'; '.join(changed)}.")
 
 
-def _finish(work: Work, with_plots: bool) -> tuple[Study, str]:
+def _finish(work: Work, with_plots: bool, with_splits: bool) -> tuple[Study, str]:
     experiment, curves = summarise(work.plan, work.results, work.folder)
     shown = experiment.as_stored()
     earlier = _earlier(work.folder) if work.failures else None
@@ -177,6 +193,10 @@ def _finish(work: Work, with_plots: bool) -> tuple[Study, str]:
     if not keeps_earlier:
         files = results_table(shown).files("table", experiment.name)
         files["curves.csv"] = to_csv(curves)
+        if any(runs.timed for runs in work.plan.cells.values()):
+            files["timings.csv"] = to_csv(extras.timings(work.plan, work.results), _TIME_DECIMALS)
+        if with_splits:
+            files["splits.csv"] = to_csv(extras.splits(work.plan))
         for stem, plot in plots(shown).items() if with_plots else ():
             files |= {f"{stem}.{kind}": image for kind, image in plot.render(*FORMATS).items()}
         OwnedFiles(work.folder, "run").replace(files | experiment.files())

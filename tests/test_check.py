@@ -78,6 +78,6 @@ def test_fewer_repeats_fail():
 def test_fewer_agreeing_figures_fail_even_without_drift():
     baseline = read_csv(BASELINE, ERRORS)
     certain = baseline.assign(**dict.fromkeys(SPREADS, 0.0), folder=baseline["experiment"])
-    _, problems = compare(certain, baseline)
+    _, problems = compare(certain, baseline, 0.3)
     assert problems
     assert all(" figures, baseline" in problem for problem in problems)

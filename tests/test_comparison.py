@@ -13,6 +13,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import ssl_mcs
+from ssl_mcs.experiment.config.plan import make_plan
+from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting import statistics
 from ssl_mcs.reporting.comparison import Comparison
@@ -275,9 +277,44 @@ def test_only_the_named_methods_are_compared():
     assert Path("results/report/comparison-1-control.csv").read_text() != main
     assert "3 methods on 6" in said_by("report", *(f"--method={name}" for name in methods))
     assert Path("results/report/comparison-1-control.csv").read_text() == main
+    study(
+        "0-first", tables(2), {"other": NEAR}, split={"labelled": 21}
+    )  # the same rows, as a count
+    cli("report", *(f"--method={name}" for name in methods))
+    assert Path("results/report/comparison-1-control.csv").read_text() == main
     assert "3 methods on 6" in said_by("report", "--method=ours", "--method=ablation")
     assert "Did you mean 'near'" in cli("report", "--method=naer", status=2).stderr
     assert "two methods or more" in cli("report", "--method=near", status=2).stderr
+
+
+def test_a_data_set_that_is_alone_with_its_share_is_named():
+    odd = table("odd.csv", 9) | {"split": {"labelled": 0.4}}
+    study("a", [*tables(2), odd], {"a": NEAR, "b": BAYES})
+    assert "Left out, as it has 40% labelled: odd." in said_by("report")
+
+
+def test_of_two_methods_the_one_that_the_test_favours_is_named():
+    study("a", tables(1), {"a": NEAR, "b": BAYES})
+    [one], _ = group(read_experiments(Path("results"), print))
+    leads = [0.01] * 21 + [-9] * 19
+    cells = [one.cells.assign(dataset=str(n), end=[20, 20 + lead]) for n, lead in enumerate(leads)]
+    comparison = Comparison(Group("", pd.concat(cells), []))
+    assert comparison.conclusions()[0] == "b is significantly better than a."
+    assert "thick bar" not in comparison.plots()["critical-difference"].note
+
+
+def test_a_sweep_of_a_baseline_reaches_its_member_and_keeps_equal_numbers_apart():
+    bagging = {
+        "sklearn.ensemble.BaggingClassifier": {"estimator": "sklearn.tree.ExtraTreeClassifier"}
+    }
+    methods = {"bag": {"supervised": bagging, "sweep": {"estimator__max_features": [1, 1.0]}}}
+    plan = make_plan(*read_config({"dataset": "iris", "methods": methods}))
+    specs = [runs.tasks[0].spec["params"]["estimator"]["params"] for runs in plan.cells.values()]
+    assert [repr(spec["estimator"]["params"]["max_features"]) for spec in specs] == ["1", "1.0"]
+    assert study("a", tables(1), methods).summary["estimator__max_features"].tolist() == [
+        "1",
+        "1.0",
+    ]
 
 
 def test_a_swept_parameter_reaches_the_members_and_gets_a_column_and_a_plot():
@@ -319,7 +356,7 @@ def test_blank_rows_are_no_resampled_rows_and_lower_the_labelled_share(version):
         summary = pd.read_csv("results/a/summary.csv").assign(labelled_share=1.0)
         summary.to_csv("results/a/summary.csv", index=False)
     comparisons, _ = compared()
-    assert [c.share for c in comparisons] == ["7% labelled", "23% labelled"]
+    assert [c.share for c in comparisons] == [f"{n}% labelled in the file" for n in (10, 30)]
     assert [c.cells["n_train"].iloc[0] for c in comparisons] == [14, 42]
 
 
@@ -332,7 +369,7 @@ def test_a_figure_is_rounded_once_and_alike_by_run_and_report(monkeypatch):
 
 
 def test_the_terminals_table_fits_100_columns_whatever_the_names():
-    methods = {"a method " * 20: NEAR, "co-training": {}}
+    methods = {"a method " * 20: NEAR, "東" * 60: BAYES, "co-training": {}}
     result = study("a", tables(2), methods, ensembles={"e" * 60: ["knn", "tree"]})
-    assert max(map(len, str(result).splitlines())) <= 100
+    assert max(map(len, str(result).replace("東", "xx").splitlines())) <= 100
     assert all(f"{end:.2f} ±" in str(result) for end in result.summary["end"])

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssl_mcs.experiment.config.plan import make_plan
+from ssl_mcs.experiment.config.published import load_paper
 from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.experiment.config.yaml_reader import read_yaml
 from ssl_mcs.files import bundled_configs, bundled_papers
-from ssl_mcs.reporting.replication.papers import load_paper
 from tests.helpers import cli
 
 pytestmark = pytest.mark.usefixtures("executor")

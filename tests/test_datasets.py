@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 
+from ssl_mcs.datasets.bundled import load_bundled
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.generated import draw_gaussian
-from ssl_mcs.datasets.loading import load_bundled
 from ssl_mcs.datasets.splits import draw_split
 from ssl_mcs.experiment.config.plan import make_plan
 from ssl_mcs.experiment.config.settings import read_config

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ssl_mcs.experiment.config.published import load_paper
 from ssl_mcs.experiment.storage.results import read_experiments
 from ssl_mcs.reporting.experiment_tables import brief_table
 from ssl_mcs.reporting.replication.agreement import judge, perfect_gap, standard_error
 from ssl_mcs.reporting.replication.claims import judge_claims
-from ssl_mcs.reporting.replication.papers import fidelity, load_paper, match
+from ssl_mcs.reporting.replication.papers import fidelity, match
 from ssl_mcs.reporting.replication.replications import replications
 from ssl_mcs.reporting.summaries import has_rebound
 from ssl_mcs.reporting.terminal import for_terminal
@@ -52,6 +53,7 @@ def test_the_papers_report_needs_only_committed_results_and_explains_itself():
     assert all(link.startswith(("data:", "#")) for link in links)
     assert page.index("published figures") < page.index("<table")
     assert "Comparison" not in page
+    assert Path("results/report/didaci-roli-2006-table-3.tex").read_text().count("toprule") == 1
     typeset(Path("results/report").glob("*.tex"))
 
 
@@ -117,7 +119,7 @@ def test_a_test_set_that_came_with_the_data_adds_no_luck(ours, verdict):
 )
 def test_our_own_figures_agree_until_they_are_shifted_by_several_points(name, shift):
     (replication,) = replications(PAPER, copy_results(name))
-    ours = replication.summary[[*PAPER.keys, *PAPER.measures]].assign(table=3)
+    ours = replication.summary[[*PAPER.keys, *PAPER.measures]].assign(table="3")
 
     def share_agreeing(points):
         paper = type(PAPER)(PAPER.name, PAPER.facts, ours.assign(**ours[PAPER.measures] + points))

@@ -15,6 +15,7 @@ from ssl_mcs import AutoEnsembleClassifier, CoTrainingClassifier, registry
 from ssl_mcs.ensemble.committee import Committee
 from ssl_mcs.ensemble.engine import Member
 from ssl_mcs.ensemble.features import Features
+from ssl_mcs.learners import NearestNeighborClassifier
 from tests.helpers import ENVIRONMENT, blobs
 
 MEMBERS = {
@@ -64,10 +65,12 @@ def test_weights_that_mean_nothing_are_refused():
 
 def test_the_last_stage_is_the_fitted_model_whatever_the_caller_changes():
     rows, _, y = blobs(spread=2)
-    model = CoTrainingClassifier(random_state=0).fit(rows, y)
+    model = CoTrainingClassifier([("knn", NearestNeighborClassifier())], random_state=0).fit(
+        rows, y
+    )
     expected = model.predict(X)
     y[:9], rows[:] = 0, rows[::-1]
-    *_, last = model.set_params(alpha=40).staged_predict(X)
+    *_, last = model.set_params(alpha=40, knn__k=9).staged_predict(X)
     assert_array_equal(last, expected)
 
 

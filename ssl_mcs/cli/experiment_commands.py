@@ -10,6 +10,7 @@ from ssl_mcs.errors import InputError
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)  # to write to, so it need not exist yet
 _RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)  # to read from
+_TOLERANCE = 0.3  # points of error; docs/replication.md gives the reason
 _NAME_WIDTH = 22  # room for the longest name that `list` shows
 
 
@@ -21,12 +22,16 @@ _NAME_WIDTH = 22  # room for the longest name that `list` shows
 @click.option("--seed", type=click.IntRange(0), help="Override the config's seed.")
 @click.option("--fresh", is_flag=True, help="Compute everything again, ignoring stored records.")
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster's address or scheduler file.")
+@click.option("--timings", is_flag=True, help="Also time each run, and write timings.csv.")
+@click.option("--splits", is_flag=True, help="Also write each split's rows to splits.csv.")
 def run(
     configs: tuple[str, ...],
     out: Path,
     jobs: int | None,
     fresh: bool,
     scheduler: str | None,
+    timings: bool,
+    splits: bool,
     **overrides: int | None,
 ) -> None:
     """Run experiments, each a YAML file or a bundled config's name.
@@ -42,13 +47,14 @@ def run(
 
     from ssl_mcs.experiment.config.plan import make_plan
 
-    plans = [make_plan(config, document) for config, document in documents]
+    plans = [make_plan(config, document, timings=timings) for config, document in documents]
 
     from ssl_mcs.study import make_executor, run_plans
 
     executor = make_executor(jobs, scheduler, notify)
     has_failed = False
-    with closing(run_plans(plans, out, executor, notify, fresh=fresh)) as studies:
+    studies = run_plans(plans, out, executor, notify, fresh=fresh, with_splits=splits)
+    with closing(studies):
         for study, failure in studies:
             click.echo(study)
             if failure:
@@ -81,11 +87,25 @@ def report(folder: Path, out: Path | None, methods: tuple[str, ...]) -> None:
 
 @main.command()
 @click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
-def check(folder: Path) -> None:
-    """Exit 1 if the papers' results under DIR have regressed."""
+@click.option(
+    "--baseline",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="SUMMARY.csv",
+    help="A copy of an earlier summary.csv.  [default: that of the bundled papers]",
+)
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 100),
+    default=_TOLERANCE,
+    show_default=True,
+    metavar="POINTS",
+    help="How far an error may move.",
+)
+def check(folder: Path, baseline: Path | None, tolerance: float) -> None:
+    """Exit 1 if the results under DIR have moved from a baseline."""
     from ssl_mcs.reporting.replication.check import check as check_results
 
-    facts, problems = check_results(folder, notify)
+    facts, problems = check_results(folder, notify, tolerance, baseline)
     verdict = f"FAILED: {len(problems)} problems." if problems else "Passed."
     click.echo("\n".join([*problems, *facts, verdict]))
     if problems:
@@ -96,8 +116,9 @@ def check(folder: Path) -> None:
 def list_bundled() -> None:
     """List the bundled configs, data sets, learners and methods."""
     from ssl_mcs import registry
+    from ssl_mcs.datasets.catalogue import catalogue, suites
     from ssl_mcs.experiment.config.yaml_reader import read_yaml
-    from ssl_mcs.files import CONFIGS, bundled_configs, bundled_datasets
+    from ssl_mcs.files import CONFIGS, bundled_configs
 
     descriptions = {}
     for name in bundled_configs():
@@ -105,7 +126,11 @@ def list_bundled() -> None:
         descriptions[name] = content["description"]
     sections = {
         "Configs": descriptions,
-        "Data sets": dict.fromkeys(bundled_datasets(), ""),
+        "Suites": {name: f"{len(members)} data sets" for name, members in suites().items()},
+        "Data sets: rows, features, classes and suite": {
+            name: f"{e.rows:6,} {e.features:3} {e.classes:3}  {' '.join(e.suites):3}  {e.title}"
+            for name, e in catalogue().items()
+        },
         "Learners": {name: _class_name(path) for name, (path, _) in registry.LEARNERS.items()},
         "Methods": {name: _class_name(path) for name, path in registry.METHODS.items()},
     }

@@ -11,6 +11,7 @@ import numpy as np
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.encoding.sentences import load_model
 from ssl_mcs.tables.columns.feature import Feature
+from ssl_mcs.tables.options import Scaling
 
 
 class Encoded(NamedTuple):
@@ -31,8 +32,17 @@ class Dataset:
     codes: Ints
     classes: list[str]
     is_test: Array | None = None
-    standardise: bool = False
+    standardise: Scaling = False
     text_model: str | None = None
+    is_hidden: Array | None = None
+    """The training rows whose labels are hidden, if those too came with the data."""
+    kept: Ints | None = None
+    """Each row's position in its table, if any rows were left out."""
+
+    @property
+    def row_numbers(self) -> Ints:
+        """Each row's position among its table's rows of data."""
+        return np.arange(len(self.codes)) if self.kept is None else self.kept
 
     @property
     def feature_names(self) -> list[str]:
@@ -55,7 +65,7 @@ class Dataset:
             facts.append(load_model(self.text_model).digest)
         digest = hashlib.sha256(json.dumps(facts).encode())
         has_levels = [bool(feature.levels) for feature in self.features]
-        for array in (values, has_levels, self.codes, self.is_test):
+        for array in (values, has_levels, self.codes, self.is_test, self.is_hidden):
             if array is not None:
                 digest.update(np.ascontiguousarray(array, "<f8").data)
         return digest.hexdigest()
@@ -71,7 +81,11 @@ class Dataset:
 
 
 def encode(
-    features: list[Feature], train: Ints | None = None, *, standardise: bool, text_model: str | None
+    features: list[Feature],
+    train: Ints | None = None,
+    *,
+    standardise: Scaling,
+    text_model: str | None,
 ) -> Encoded:
     """Return features as finite numbers, by an encoder that learns from some rows or from all."""
     from ssl_mcs.encoding.encoder import TableEncoder  # scikit-learn is slow to import

@@ -1,4 +1,4 @@
-"""From a file, or a bundled data set's name, to a data set."""
+"""From a table to a data set."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,17 +7,13 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.generated import draw_gaussian
-from ssl_mcs.errors import InputError, listing, unknown
-from ssl_mcs.files import DATA, bundled_datasets
+from ssl_mcs.errors import InputError
 from ssl_mcs.tables.classes import DROPPED, read_classes
 from ssl_mcs.tables.columns import strings
 from ssl_mcs.tables.columns.column import Column
 from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import Table, read_table
-
-_OWN_SPLIT = "split"
 
 
 class Loaded(NamedTuple):
@@ -28,37 +24,10 @@ class Loaded(NamedTuple):
     features: list[Feature]
 
 
-def load_bundled(source: Source, split_column: str | None = None) -> Dataset:
-    """Load a data set that ships with the package, with its own split if it has one."""
-    if source.name not in bundled_datasets():
-        cause = (
-            unknown("data set", source.name, bundled_datasets())
-            if source.name
-            else "no data set is named"
-        )
-        raise InputError(f"{cause}. For your own table, write {{file: PATH, target: COLUMN}}.")
-    if source.name != "gaussian":
-        path = DATA / f"{source.name}.csv"
-        return load_file(path, source, split_column, is_bundled=True).dataset
-    if extra := source.model_fields_set & set(Source.model_fields) - {"name", "standardise"}:
-        raise InputError(f"gaussian is generated, so {listing(sorted(extra))} cannot apply.")
-    X, codes = draw_gaussian()
-    names = [f"x{column + 1}" for column in range(X.shape[1])]
-    features = [Feature(name, "numeric", values) for name, values in zip(names, X.T, strict=True)]
-    return Dataset(features, codes, ["1", "2"], standardise=bool(source.standardise))
-
-
-def load_file(
-    path: Path, source: Source, split_column: str | None = None, *, is_bundled: bool = False
-) -> Loaded:
+def load_file(path: Path, source: Source, split_column: str | None = None) -> Loaded:
     """Load a table. Any error names the file."""
     try:
-        table = read_table(path, source)
-        if is_bundled and _OWN_SPLIT in table.columns:
-            split_column = split_column or _OWN_SPLIT
-        if is_bundled and source.standardise is None:
-            source = source.model_copy(update={"standardise": False})
-        return load_table(table, source, split_column)
+        return load_table(read_table(path, source), source, split_column)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -81,8 +50,9 @@ def load_table(table: Table, source: Source, split_column: str | None = None) ->
         codes,
         classes,
         is_test,
-        standardise=source.standardise is not False,
+        standardise=True if source.standardise is None else source.standardise,
         text_model=source.text_model if has_text else None,
+        kept=None if is_kept.all() else np.flatnonzero(is_kept),
     )
     return Loaded(dataset, table, features)
 

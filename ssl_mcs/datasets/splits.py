@@ -29,6 +29,10 @@ class Fold(NamedTuple):
     n_folds: int
 
 
+class OwnFold(Fold):
+    """A fold that came with the data, as a data set with test rows of its own."""
+
+
 def draw_split(
     dataset: Dataset,
     test: Amount | Fold | None,
@@ -47,7 +51,7 @@ def draw_split(
     order = (
         known if test_seed is None else np.random.default_rng(test_seed).permutation(np.sort(known))
     )
-    if test is None:
+    if test is None or isinstance(test, OwnFold):
         assert dataset.is_test is not None
         train = known[~dataset.is_test[known]]
     elif isinstance(test, Fold):
@@ -66,6 +70,8 @@ def draw_split(
         raise InputError("no labelled row is left to test on. Label more rows or test on more.")
     if len(np.unique(codes[train])) < 2:
         raise InputError("the training rows hold fewer than two classes.")
+    if dataset.is_hidden is not None:
+        train = train[~dataset.is_hidden[train]]
     chosen = _stratified_head(train, codes, _count(labelled, len(train), "labelled"))
     if isinstance(labelled, int) and len(chosen) > labelled:
         raise InputError(
@@ -75,6 +81,16 @@ def draw_split(
     # A random order, so that no tie between rows is settled by how the file was sorted.
     shuffled = rng.permutation(np.setdiff1d(np.arange(len(codes)), test_rows))
     return Split(shuffled, np.sort(chosen), test_rows)
+
+
+def add_noise(labels: Ints, share: float, n_classes: int, seed: int) -> Ints:
+    """Return labels of which a share has been given another class, each class as likely."""
+    rng = np.random.default_rng(seed)
+    given = np.flatnonzero(labels != UNLABELED)
+    wrong = rng.choice(given, _count(share, len(given), "noise"), replace=False)
+    noisy = labels.copy()
+    noisy[wrong] = (labels[wrong] + rng.integers(1, n_classes, len(wrong))) % n_classes
+    return noisy
 
 
 def _count(amount: Amount, available: int, name: str) -> int:

@@ -12,6 +12,7 @@ from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.encoding.text_vectors import TextVectors
 from ssl_mcs.numerics.outliers import tame_reach
 from ssl_mcs.tables.columns.feature import Feature
+from ssl_mcs.tables.options import Scaling
 
 # With more categories than this, most indicators would be set in no labelled row.
 _MOST_INDICATORS = 50
@@ -33,7 +34,7 @@ class Settings(NamedTuple):
     """What the encoders of one table share. A category or a text fills at most `room` columns."""
 
     room: int
-    standardise: bool
+    standardise: Scaling
     text_model: str | None
 
 
@@ -59,11 +60,15 @@ class Quantity:
         self.suffixes = ["", "_missing"] if self._has_gaps else [""]
         self._median = 0.0 if self._is_empty else float(np.median(known))
         self._is_standardised = settings.standardise and not self._is_empty
-        if self._is_standardised:
+        if self._is_standardised and settings.standardise == "range":
+            self._reach = np.inf
+            self._zero = known.min() - self._median
+            self._spread = np.ptp(known) or np.inf
+        elif self._is_standardised:
             offsets = known - self._median
             self._reach = tame_reach(np.abs(offsets))
             offsets = offsets.clip(-self._reach, self._reach)
-            self._mean = offsets.mean()
+            self._zero = offsets.mean()
             # Squares of very small or large numbers would leave floating point's range.
             size = np.abs(offsets).max()
             self._spread = (offsets / size).std() * size if size else np.inf
@@ -74,7 +79,7 @@ class Quantity:
         if self._is_standardised:
             offsets = (values - self._median).clip(-self._reach, self._reach)
             with np.errstate(over="ignore"):
-                values = (offsets - self._mean) / self._spread
+                values = (offsets - self._zero) / self._spread
             values = values.clip(-_FURTHEST, _FURTHEST)
         return np.column_stack([values, is_gap]) if self._has_gaps else values[:, None]
 

@@ -19,7 +19,7 @@ from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
 from ssl_mcs.tables.columns.reader import ColumnReader
 from ssl_mcs.tables.description import describe_strays
 from ssl_mcs.tables.formats.frames import as_pandas, plain_cells
-from ssl_mcs.tables.options import Kind
+from ssl_mcs.tables.options import Kind, Scaling
 
 # The budget of all categories and texts. The first bounds a fit's time, and the second is 160 MB.
 _MOST_COLUMNS = 2000
@@ -54,10 +54,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         "categorical", "text" or "vector". Such a column is never left out.
     decimal : {".", ","}, default=None
         The decimal mark of numbers that are written as text, where they do not show it.
-    standardise : bool, default=True
+    standardise : bool or "range", default=True
         Give numbers and dates a mean of zero and a variance of one. A few values that lie 50 times
         as far out as all others, as fill values do, are clipped first. Vectors are centred and
-        scaled as a whole, unless they have length one.
+        scaled as a whole, unless they have length one. With "range", numbers and dates run from 0
+        to 1 in the fitted rows instead.
     text_model : str, default=None
         A sentence model, by its name on the Hugging Face Hub or its folder, whose embeddings join
         each text's vector. It needs the extra ``text``. Without one, nothing is downloaded.
@@ -93,7 +94,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         *,
         columns: dict[str | int, Kind] | None = None,
         decimal: Literal[".", ","] | None = None,
-        standardise: bool = True,
+        standardise: Scaling = True,
         text_model: str | None = None,
     ) -> None:
         self.columns = columns

@@ -71,6 +71,13 @@ class Committee(Ensemble):
         self._engines = _engines(self._members, features, classes)
         self._samples: dict[int, Sample] = {}
 
+    @property
+    def X(self) -> Floats:
+        """All training rows, labelled or not, as a read-only array of numbers."""
+        rows = self.features.numeric().view()
+        rows.flags.writeable = False
+        return rows
+
     def fit(
         self,
         codes: Ints,

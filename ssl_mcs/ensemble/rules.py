@@ -45,6 +45,31 @@ def _vote(proba: Floats, votes: Array) -> Floats:
     return scores
 
 
+def weighted_vote(proba: Floats, weights: Floats) -> Floats:
+    """Return each class's share of the members' weighted votes.
+
+    Parameters
+    ----------
+    proba : ndarray of shape (n_members, n_rows, n_classes)
+        The members' probabilities. Each votes for its likeliest class.
+    weights : array-like of shape (n_members,)
+        What each member's vote counts.
+
+    Returns
+    -------
+    shares : ndarray of shape (n_rows, n_classes)
+
+    Examples
+    --------
+    >>> weighted_vote(np.array([[[0.9, 0.1]], [[0.4, 0.6]]]), [1, 3])
+    array([[0.25, 0.75]])
+    """
+    weights = np.asarray(weights, float)
+    if weights.shape != proba.shape[:1] or not (weights >= 0).all() or not weights.any():
+        raise ValueError(f"weights needs {len(proba)} numbers from 0, of which one is above it.")
+    return normalize(tally(proba.argmax(axis=2), proba.shape[2], weights[:, None]))
+
+
 def product(proba: Floats, weights: Floats | None = None, floor: float = FLOOR) -> Floats:
     """Multiply the members in log space, each raised to its weight if there are any."""
     total = np.zeros(proba.shape[1:])

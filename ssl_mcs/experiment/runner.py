@@ -59,7 +59,7 @@ class Work:
         """Return the failures in the plan's order, each with its task named before its cause."""
         described = {}
         for cell, runs in self.plan.cells.items() if self.failures else ():
-            for task in [*runs.tasks, *runs.all_labels]:
+            for task in runs.needed:
                 if (key := task.key) in self.failures and key not in described:
                     parts = [cell.dataset, cell.ensemble, cell.method, "/".join(task.rules)]
                     parts += [f"{'all' if task.all_labels else cell.labelled} labelled"]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.splits import Amount, Fold, draw_split
+from ssl_mcs.datasets.splits import Amount, Fold, Split, add_noise, draw_split
 from ssl_mcs.experiment.estimators import Spec, build
 from ssl_mcs.experiment.scoring import MEASURES, measure, percent
 from ssl_mcs.experiment.versions import Versions
@@ -22,11 +23,16 @@ Result = dict[str, Any]
 NONE = "none"
 """The ensemble or rule of a method that has no choice of one."""
 
+TIMES = ("fit_seconds", "predict_seconds")
+
 _ROWS_PER_BLOCK = 8192
 
 
 class Task(NamedTuple):
-    """With `all_labels`, only round 0 runs, and every training row has its label."""
+    """With `all_labels`, only round 0 runs, and every training row has its label.
+
+    A task that `is_timed` gives the run's `TIMES` in place of its scores.
+    """
 
     data: str
     test: Amount | Fold | None
@@ -38,6 +44,8 @@ class Task(NamedTuple):
     all_labels: bool = False
     has_fixed_test: bool = False
     versions: Versions = {}  # noqa: RUF012  never changed
+    noise: float = 0.0
+    is_timed: bool = False
 
     @property
     def key(self) -> str:
@@ -73,11 +81,23 @@ def make_method(spec: Spec, dataset: Dataset, origins: Ints, seed: int) -> Any:
     return model
 
 
-def run_task(task: Task, dataset: Dataset) -> Result:
-    """Run the rounds and score each. The method sees neither hidden labels nor test rows."""
+def draw_rows(task: Task, dataset: Dataset) -> tuple[Split, Ints]:
+    """Return a task's split, and the labels that its method gets for the training rows."""
     seed = derive_seed(task.seed, task.repeat, "split")
     test_seed = derive_seed(task.seed, 0, "test") if task.has_fixed_test else None
-    train, labelled, test = draw_split(dataset, task.test, task.labelled, seed, test_seed)
+    split = draw_split(dataset, task.test, task.labelled, seed, test_seed)
+    labels = dataset.codes[split.train]
+    if not task.all_labels:
+        labels = np.where(np.isin(split.train, split.labelled), labels, UNLABELED)
+    if task.noise:
+        seed = derive_seed(task.seed, task.repeat, f"noise {task.fold}")
+        labels = add_noise(labels, task.noise, len(dataset.classes), seed)
+    return split, labels
+
+
+def run_task(task: Task, dataset: Dataset) -> Result:
+    """Run the rounds and score each. The method sees neither hidden labels nor test rows."""
+    (train, labelled, test), y = draw_rows(task, dataset)
     with _one_thread():
         X, origins, vectors = dataset.encode(train)
     truth, is_given = dataset.codes[train], np.isin(train, labelled)
@@ -86,9 +106,10 @@ def run_task(task: Task, dataset: Dataset) -> Result:
     # Where the encoder knows of none, the columns of a file may still be an embedding's.
     if vectors and model.capabilities.vectors and model.vectors is None:
         model.set_params(vectors=vectors)
+    if task.is_timed:
+        return _times(model, X[train], y, X[test])
     scores: dict[str, dict[str, list[float]]] = {r: {m: [] for m in MEASURES} for r in task.rules}
     result: Result = {"n_train": len(train), "n_test": len(test), "scores": scores}
-    y = truth if task.all_labels else np.where(is_given, truth, UNLABELED)
     is_hidden = ~is_given & (truth != UNLABELED)
     with _one_thread():
         for codes, proba in model.staged_fit(X[train], y, X[test]):  # noqa: B007
@@ -111,6 +132,19 @@ def run_task(task: Task, dataset: Dataset) -> Result:
         is_wrong = model.classes_[codes[is_checkable]] != truth[is_checkable]
         result["pseudo_label_error"] = percent(is_wrong)
     return result
+
+
+def _times(model: Any, X: Floats, y: Ints, X_test: Floats) -> Result:
+    """Return the processor time of a second fit and prediction. The first may have to compile."""
+    from sklearn.base import clone
+
+    with _one_thread():
+        clone(model).fit(X, y).predict(X_test)
+        start = time.process_time()
+        model.fit(X, y)
+        fitted = time.process_time()
+        model.predict(X_test)
+        return dict(zip(TIMES, (fitted - start, time.process_time() - fitted), strict=True))
 
 
 def _predictions(model: Any, proba: Floats, rules: Sequence[str]) -> Iterator[tuple[str, Ints]]:

@@ -15,7 +15,7 @@ from ssl_mcs.labelling.checks.late_columns import is_filled_with_the_label
 from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
 from ssl_mcs.tables.columns.feature import Feature, refuse_if_none_is_used
-from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.options import LAST_COLUMN, Source
 from ssl_mcs.tables.records import checksums
 from ssl_mcs.tables.records.history import History
 from ssl_mcs.tables.table import Table, read_table
@@ -80,6 +80,8 @@ def read_sources(
     with _naming(first):
         tables = [read_table(first, options)]
         readings = [choose_features(tables[0], options)]
+    if options.target == LAST_COLUMN:  # a later table may lack it
+        options = options.model_copy(update={"target": tables[0].target})
     used = [feature for feature in readings[0] if feature.is_used]
     named = (feature.name for feature in used if not feature.name.startswith("column "))
     known = next(named, options.target)

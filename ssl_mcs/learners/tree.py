@@ -12,20 +12,23 @@ from ssl_mcs.numerics.solvers.cart import Tree, grow, leaves_of
 
 
 class TreeClassifier(Learner):
-    """A classification tree (CART) with Gini's impurity, as scikit-learn grows it but faster.
+    """A classification tree (CART), as scikit-learn grows it but faster.
 
     It standardises the features, so that single precision loses none that is tiny or far from zero.
 
     Parameters
     ----------
-    max_features : {"sqrt", "log2"} or None, default=None
-        How many features, drawn at random, each split may choose from. None is all.
+    max_features : {"sqrt", "log2", "log2+1"} or None, default=None
+        How many features, drawn at random, each split may choose from. None is all, and "log2+1"
+        is as in Weka's random forest.
     min_samples_leaf : int, default=1
         The fewest distinct rows in a leaf.
     random_state : int, RandomState or None, default=None
         Seeds the draws, and settles ties between splits.
     max_depth : int, default=None
         The greatest depth. None is no limit.
+    criterion : {"gini", "entropy"}, default="gini"
+        What a split lowers most. With "entropy", that is the greatest information gain.
 
     Attributes
     ----------
@@ -45,15 +48,17 @@ class TreeClassifier(Learner):
 
     def __init__(
         self,
-        max_features: Literal["sqrt", "log2"] | None = None,
+        max_features: Literal["sqrt", "log2", "log2+1"] | None = None,
         min_samples_leaf: Count = 1,
         random_state: Seed = None,
         *,
         max_depth: Count | None = None,
+        criterion: Literal["gini", "entropy"] = "gini",
     ) -> None:
         self.max_features = max_features
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
+        self.criterion = criterion
         self.random_state = random_state
 
     def tune(self, X: Floats, codes: Ints) -> None:
@@ -62,7 +67,10 @@ class TreeClassifier(Learner):
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         width = X.shape[1]
-        n_tried = {None: width, "sqrt": width**0.5, "log2": np.log2(width)}[self.max_features]
+        bits = np.log2(width)
+        n_tried = {None: width, "sqrt": width**0.5, "log2": bits, "log2+1": bits + 1}[
+            self.max_features
+        ]
         *nodes, sizes = grow(
             np.ascontiguousarray(single(self.scaling_(X)).T),
             codes,
@@ -71,6 +79,7 @@ class TreeClassifier(Learner):
             int(self.min_samples_leaf),
             int(self.max_depth or len(X)),
             self._seed,
+            self.criterion == "entropy",
         )
         self.tree_ = Tree._make([*nodes, normalize(sizes)])
 

@@ -13,7 +13,7 @@ from ssl_mcs.methods.base import SemiSupervisedEnsemble, Training
 from ssl_mcs.methods.labels import Marker
 from ssl_mcs.methods.shared.docstrings import documented
 from ssl_mcs.numerics.neighbors.shortlists import nearest
-from ssl_mcs.numerics.probabilities import normalize, softmax
+from ssl_mcs.numerics.probabilities import softmax
 
 
 @documented
@@ -84,7 +84,7 @@ class AssembleClassifier(SemiSupervisedEnsemble):
 
     def combine(self, proba: Floats) -> Floats:
         """Return each class's share of the weighted votes."""
-        return normalize(rules.tally(proba.argmax(axis=2), proba.shape[2], self.weights_[:, None]))
+        return rules.weighted_vote(proba, self.weights_)
 
     def _rounds(self, committee: Committee, codes: Ints, rng: np.random.Generator) -> Training:
         is_given, X = codes != UNLABELED, committee.features.numeric()

@@ -146,7 +146,8 @@ class SemiSupervisedEnsemble(ClassifierMixin, NamedMembers, ABC):
         self._seed = draw_seed(self.random_state)
         # The caller may change any of these before the rounds are run again.
         self._training_data = copy.deepcopy((features.data, y))
-        self._training_params = self.get_params(deep=False) | {"random_state": self._seed}
+        params = self.get_params(deep=False) | {"random_state": self._seed}
+        self._training_params = clone(params, safe=False)
         rng = generator(self._seed)
         self._ensemble = self._assemble(features, codes, rng)
         self.history_: list[dict[str, int]] = []

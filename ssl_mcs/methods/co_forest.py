@@ -1,6 +1,6 @@
 """Co-forest."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -35,6 +35,9 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         The number of trees.
     threshold : float, default=0.75
         The share of the other trees that must be exceeded by those that agree on a row.
+    regrow_on : {"all", "replica"}, default="replica"
+        Whether a tree is grown again on all the labelled rows, as in the paper, or on its first
+        replica of them.
     {n_jobs}
     {common_parameters}
 
@@ -61,6 +64,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         *,
         n_estimators: Annotated[Count, Field(ge=2)] = 6,
         threshold: Share = 0.75,
+        regrow_on: Literal["all", "replica"] = "replica",
         n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
@@ -68,6 +72,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         self.estimator = estimator
         self.n_estimators = n_estimators
         self.threshold = threshold
+        self.regrow_on = regrow_on
         self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
@@ -105,6 +110,8 @@ class CoForestClassifier(SemiSupervisedEnsemble):
                     held[tree] = codes
                     held[tree, rows[is_taken]] = labels[is_taken]
                     weights[tree, rows] = shares
+                    if self.regrow_on == "all":
+                        counts[tree] = 1
                     errors[tree], totals[tree], has_changed = error, shares[is_taken].sum(), True
         return "no_change"
 

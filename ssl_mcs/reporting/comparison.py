@@ -45,6 +45,7 @@ class Comparison:
 
     def __init__(self, group: Group) -> None:
         self.share, self.cells, self.remarks = group.share, group.cells, group.remarks
+        self.named = group.named
         self.errors = self.means("end")
         self.controls = list(self.cells["name"][self.cells["is_control"]].unique())
 
@@ -71,7 +72,7 @@ class Comparison:
     def can_show_anything(self) -> bool:
         """Whether it says more than one experiment's own table of one data set does."""
         is_one_table = len(self.errors) == 1 and self.cells["experiment"].nunique() == 1
-        return bool(self.controls) or not is_one_table
+        return bool(self.controls or self.named) or not is_one_table
 
     @property
     def main_test(self) -> str:
@@ -104,6 +105,11 @@ class Comparison:
         differ, test = self.omnibus
         if not differ and len(self.errors) > 1:
             return ["No method is shown to be better than another.", leader, test]
+        if differ and len(ranks) == 2:  # then the test weighs the gaps, and may overrule the ranks
+            one, other = ranks.index
+            if self._against(one)["verdict"].item() == "worse":
+                one, other = other, one
+            return [f"{one} is significantly better than {other}.", test, leader]
         said = [leader, test]
         for control in self.controls if differ else ():
             said += self._conclusions_on(control)
@@ -130,7 +136,12 @@ class Comparison:
             )
         if self.controls:
             terms.append("The control is the method that is tested against the others.")
-        return [*filter(None, [" ".join(terms)]), *self.remarks]
+        notes = [" ".join(terms)] if terms else []
+        if self.named:
+            notes.append(
+                f"Only these were compared, as --method asked: {listing(self.named, '; ')}."
+            )
+        return notes + self.remarks
 
     def _conclusions_on(self, control: str) -> list[str]:
         verdicts = self._against(control)["verdict"]
@@ -157,6 +168,8 @@ class Comparison:
         if len(self.errors) == 1:
             return {}
         gap = statistics.critical_difference(*self.errors.shape) if self.omnibus[0] else None
+        if gap and self.errors.shape[1] == 2:
+            gap = 0  # Wilcoxon's test has told them apart already
         title = f"Mean ranks, with {self.share}"
         return {"critical-difference": rank_diagram(title, self.ranks(), gap, self.controls)}
 

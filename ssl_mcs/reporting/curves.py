@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ssl_mcs.reporting.plotting import Plot, Styles, legend, panel_title, panels
@@ -18,6 +19,7 @@ _MOST_BANDS = 3  # more would hide one another
 _POINTS_FOR_MARKERS = 100  # enough for each line's markers to start at a place of their own
 _SPREAD_OF_BARS = 2.5  # percent of the widest share, over which the methods' bars stand apart
 _LOG_RATIO = 20  # values that span more than this are taken to be steps on a log scale
+_START: dict[str, Any] = {"color": "#555", "linestyle": (0, (1, 3)), "marker": "_", "zorder": 1}
 _NAME = ["method", "ensemble", "rule"]
 
 
@@ -141,12 +143,13 @@ def sweep_curves(title: str, parameter: str, cells: pd.DataFrame) -> Plot:
     def draw(figure: Figure) -> None:
         handles = {}
         for axes, (key, rows) in zip(panels(figure, len(shown), per_row), shown, strict=True):
+            has_one_start = (rows.groupby("x")["start"].nunique() == 1).all()
             for others, line in rows.groupby("others", sort=False):
                 line = line.sort_values("x")
                 [handle] = axes.plot(line["x"], line["end"], **styles.of(others))
                 handles[others or "at the end"] = handle
-            starts = rows.groupby("x")["start"].mean()
-            [start] = axes.plot(starts, color="#555", linestyle=":", marker="_")
+                colour = _START["color"] if has_one_start else handle.get_color()
+                axes.plot(line["x"], line["start"], **_START | {"color": colour})
             if is_numeric and 0 < _LOG_RATIO * values[0] < values[-1]:
                 axes.set_xscale("log")
                 axes.minorticks_off()
@@ -154,9 +157,9 @@ def sweep_curves(title: str, parameter: str, cells: pd.DataFrame) -> Plot:
             axes.set(xlabel=parameter, ylabel="Test error (%)")
             dataset = rows["dataset"].iloc[0]
             axes.set_title(panel_title(f"{dataset}, {key[0]:,} labelled", label(key[1:]), per_row))
-        legend(figure, handles | {"at the start": start})
+        legend(figure, handles | {"at the start": Line2D([], [], **_START)})
 
-    note = "Points are mean errors after the last round, and the dotted line that before the first."
+    note = "Points are mean errors after the last round, and dotted lines those before the first."
     return Plot(title, note + _left_out(len(groups), "summary.csv"), draw)
 
 

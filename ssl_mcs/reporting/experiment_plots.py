@@ -1,15 +1,13 @@
 """The plots of one experiment."""
 
-import re
 from collections.abc import Iterator
 
 import pandas as pd
 
 from ssl_mcs.experiment.storage.results import Experiment
 from ssl_mcs.reporting.curves import error_curves, learning_curves, sweep_curves
+from ssl_mcs.reporting.notation import slug
 from ssl_mcs.reporting.plotting import Plot
-
-_LONGEST_SLUG = 40  # keeps a file's name short
 
 
 def plots(experiment: Experiment) -> dict[str, Plot]:
@@ -23,7 +21,7 @@ def plots(experiment: Experiment) -> dict[str, Plot]:
 def plots_of(experiment: Experiment, dataset: str) -> dict[str, Plot]:
     """Return those of one data set."""
     datasets = experiment.summary["dataset"].unique().tolist()
-    suffix = f"-{datasets.index(dataset) + 1}-{_slug(dataset)}" if len(datasets) > 1 else ""
+    suffix = f"-{datasets.index(dataset) + 1}-{slug(dataset)}" if len(datasets) > 1 else ""
     own = experiment.where("dataset", dataset)
     controls = [experiment.manifest["control"]]
     title = f"{dataset}: test error by"
@@ -31,7 +29,7 @@ def plots_of(experiment: Experiment, dataset: str) -> dict[str, Plot]:
     if own.summary["labelled"].nunique() > 1:
         found["learning-curve"] = learning_curves(f"{title} labelled share", own.summary, controls)
     for parameter, cells in _swept_cells(own):
-        stem = f"sweep-{_slug(parameter)}"
+        stem = f"sweep-{slug(parameter)}"
         while stem in found:  # names may differ only in case, as C and c do
             stem += "-"
         found[stem] = sweep_curves(f"{title} {parameter}", parameter, cells)
@@ -55,7 +53,3 @@ def _swept_cells(experiment: Experiment) -> Iterator[tuple[str, pd.DataFrame]]:
         if values.nunique() > 1:
             entries = [sweep["entry"] for sweep in own]
             yield parameter, cells.assign(entry=entries, value=values, others=others)
-
-
-def _slug(name: str) -> str:
-    return re.sub("[^a-z0-9]+", "-", name.lower())[:_LONGEST_SLUG]

@@ -5,11 +5,12 @@ from typing import Any
 import pandas as pd
 
 from ssl_mcs.errors import counted
+from ssl_mcs.experiment.config.published import MEASURES
 from ssl_mcs.experiment.storage.results import SINCE_FORMAT_2, Experiment
 from ssl_mcs.experiment.tasks import NONE
 from ssl_mcs.reporting.notation import MISSING, interval, number, with_best_bold
 from ssl_mcs.reporting.replication.agreement import KEY_TO_MARKS, marked
-from ssl_mcs.reporting.replication.papers import MEASURES, beside_paper, load_paper
+from ssl_mcs.reporting.replication.papers import beside_paper, with_spreads
 from ssl_mcs.reporting.summaries import has_rebound, label, with_intervals
 from ssl_mcs.reporting.text_tables import Table
 
@@ -21,6 +22,7 @@ _SPREADS = (
     "Brackets hold the 95% interval of the paired gain, corrected for overlapping splits, and ± "
     "gives the standard deviation over the runs."
 )
+_MOST_BESIDE = 3  # of a paper's measures, which is all that a terminal has room for
 _REBOUND = "†"
 _REBOUND_NOTE = f"{_REBOUND} marks an error that fell, then rose by more than one point."
 _LOWEST = "the lowest final error on the same splits"
@@ -40,18 +42,19 @@ def errors_table(experiment: Experiment) -> Table:
 
 def brief_table(experiment: Experiment) -> Table:
     """Return start, Δbest and Δend beside the paper's figures, or else the `errors_table`."""
-    if not experiment.paper or not len(experiment.summary):
+    paper = experiment.paper
+    if not paper or not len(experiment.summary):
         return errors_table(experiment)
-    paper = load_paper(experiment.paper)
-    cells = beside_paper(paper, with_intervals(experiment))
-    if cells["published_end"].isna().all():
+    cells = beside_paper(paper, with_spreads(experiment))
+    if cells["table"].isna().all():
         return errors_table(experiment)
 
     title, keys = _heading(experiment)
     columns = {("", key): [label([name]) for name in cells[key]] for key in keys}
-    for measure in dict.fromkeys(["start", "delta_best", "delta_end", *paper.measures]):
+    published = paper.measures[:_MOST_BESIDE]
+    for measure in dict.fromkeys(["start", "delta_best", "delta_end", *published]):
         name = MEASURES[measure]
-        if measure not in paper.measures:
+        if measure not in published:
             columns["", name] = list(map(number, cells[measure]))
             continue
         ours = map(marked, cells[measure], cells[f"verdict_{measure}"], strict=True)
@@ -69,8 +72,7 @@ def results_table(experiment: Experiment) -> Table:
     # A paper's figures take the room of the measures that it does not report.
     shown = [name for name in _EXTRAS if not (experiment.paper and name in SINCE_FORMAT_2)]
     extras = {name: _EXTRAS[name][0] for name in shown if cells[name].notna().any()}
-    if experiment.paper and len(cells):
-        paper = load_paper(experiment.paper)
+    if (paper := experiment.paper) and len(cells):
         cells = beside_paper(paper, cells)
         if "accuracy" in paper.measures:
             extras["accuracy"] = "accuracy"

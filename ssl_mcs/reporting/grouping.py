@@ -13,9 +13,9 @@ import pandas as pd
 
 from ssl_mcs.errors import InputError, counted, listing, unknown
 from ssl_mcs.experiment.storage.results import KEYS, Experiment
-from ssl_mcs.reporting.replication.papers import load_paper
 from ssl_mcs.reporting.summaries import label, with_intervals
 
+_ENOUGH_TO_TEST = 6  # data sets, with which Wilcoxon's test can reach 5%
 _NAME = ("method", "ensemble", "rule")
 
 
@@ -30,6 +30,8 @@ class Group:
     share: str
     cells: pd.DataFrame
     remarks: list[str]
+    named: tuple[str, ...] = ()
+    """The methods that the user asked to compare, if any."""
 
 
 def group(
@@ -43,23 +45,22 @@ def group(
     if not rows:
         return [], []
     cells = pd.DataFrame(rows)
+    if methods:
+        # Whoever names a paper's methods wants them compared.
+        cells = _chosen(cells, methods).assign(is_published=False)
     cells["setting"] = cells.groupby(["data", "splits", "labelled"], sort=False).ngroup()
     cells["share"] = cells.groupby("setting")["share"].transform("first")
     remarks = _name_datasets(cells) + _mark_copies(cells)
     cells = cells[~cells["is_copy"]].copy()
     remarks += _name_methods(cells)
-    scope = []
-    if methods:
-        # Whoever names a paper's methods wants them compared.
-        cells = _chosen(cells, methods).assign(is_published=False)
-        scope.append(f"Only these were compared, as --method asked: {_names(methods)}.")
     groups = [
-        Group(share, chosen, [*_left_out(chosen, at_share), *_merged(chosen), *scope])
+        Group(share, chosen, [*_left_out(chosen, at_share), *_merged(chosen)], tuple(methods))
         for share, at_share in cells.sort_values("labelled_share", kind="stable").groupby(
             "share", sort=False
         )
         for chosen in _complete_blocks(at_share.sort_index())
-        if not chosen["is_published"].all()  # a paper's own tables compare those
+        # A paper's own tables compare its methods on each data set, and a few prove no more.
+        if chosen["data"].nunique() >= _ENOUGH_TO_TEST or not chosen["is_published"].all()
     ]
     alone = cells.drop(index={place for found in groups for place in found.cells.index})
     alone = alone[~alone["is_published"]] if cells["name"].nunique() > 1 else alone[:0]
@@ -86,31 +87,39 @@ def _chosen(cells: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
 
 def _share(cell: dict[str, Any], facts: dict[str, Any]) -> str:
     if cell["labelled"] in facts["counts"]:
-        return f"{cell['labelled']:,} labelled rows"
-    percent = 100 * cell["labelled_share"]
-    if facts["blank"]:  # files that were made with one share differ a little by their sizes
-        percent = round(percent) if percent >= 1 else float(f"{percent:.1g}")
-    return f"{percent:g}% labelled"
+        share = f"{cell['labelled']:,} labelled rows"
+    elif facts["blank"]:
+        # Tables that were made with one share have it in all rows, but not in their training rows.
+        kept = cell["labelled"] / cell["n_train"]
+        percent = 100 * kept * (1 - facts["blank"] / facts["rows"])
+        share = f"{round(percent) or float(f'{percent:.1g}'):g}% labelled in the file"
+    else:
+        share = f"{100 * cell['labelled_share']:g}% labelled"
+    if facts["noise"]:
+        share += f", {100 * facts['noise']:g}% of them wrongly"
+    return share
 
 
 def _cells(experiment: Experiment) -> Iterator[dict[str, Any]]:
     manifest = experiment.manifest
     published, reading = set(), manifest["config"]["reading"]
-    if experiment.paper:
-        paper = load_paper(experiment.paper)
+    if paper := experiment.paper:
         published = set(paper.cells["method"])
-        reading = None if [reading] == list(paper.facts["readings"]) else reading
+        reading = None if [reading] == list(paper.facts.readings) else reading
     ends = experiment.runs.groupby(KEYS)["end"].agg(tuple).to_dict()
     for cell in with_intervals(experiment).to_dict("records"):
         facts, name = manifest["datasets"][cell["dataset"]], label(cell[k] for k in _NAME)
         tested = f"{facts['folds']} folds" if facts["folds"] > 1 else f"{facts['test']:,} test rows"
         if facts["fixed_test"]:
             tested += " that are fixed"
+        splits = f"seed {manifest['seed']}, {counted(cell['repeats'], 'repeat')}, {tested}"
+        if facts["noise"]:
+            splits += f", noise {facts['noise']:g}"
         yield cell | {
             "experiment": experiment.title,
             "is_published": cell["method"] in published,
             "data": facts["sha256"],
-            "splits": f"seed {manifest['seed']}, {counted(cell['repeats'], 'repeat')}, {tested}",
+            "splits": splits,
             "protocol": (
                 manifest["seed"],
                 cell["repeats"],

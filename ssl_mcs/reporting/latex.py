@@ -34,6 +34,7 @@ _LATIN = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßœćčěł
 _COLUMN, _NARROW_PAGE, _PAGE, _PADDING = 205, 300, 470, 6
 _FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _LINES_OF_RULES = 2
+_MOST_SHRINKING = 0.75
 _LABEL_CHARACTERS, _PROSE_CHARACTERS = 24, 44
 _LINE = 9  # points, in the compact style
 
@@ -82,7 +83,8 @@ class Grid:
         columns = zip(self._head, *body, strict=True)
         widths = [max(cell.width for cell in column) + _PADDING for column in columns]
         self._width = sum(widths)
-        self._groups = _column_groups(widths, n_labels)
+        # Columns that share a heading would rather shrink than part.
+        self._groups = _column_groups(widths, n_labels, _PAGE / _MOST_SHRINKING if over else _PAGE)
         lines_of_head = len(over) + _height(self._head) + _LINES_OF_RULES
         room = style.lines_per_float / len(self._groups) - lines_of_head
         self._parts = _row_groups(list(map(_height, body)), room)
@@ -137,8 +139,9 @@ class Grid:
 
     def _heading(self, text: str, place: int) -> _Cell:
         if self._is_left(place):
-            return _stacked(wrap(text, _LABEL_CHARACTERS), "b", "l")
-        lines = wrap(text, self._style.heading_characters, break_long_words=False)
+            return _stacked(_wrapped(text, _LABEL_CHARACTERS), "b", "l")
+        whole_words = wrap(_printable(text), self._style.heading_characters, break_long_words=False)
+        lines = [part for line in whole_words for part in wrap(line, _LABEL_CHARACTERS)]
         if not self._style.has_upright_headings:
             return _stacked(lines, "b", "r")
         flat = _stacked(lines, "b", "l")
@@ -149,9 +152,9 @@ class Grid:
         cells = []
         for place, text in enumerate(row):
             if isinstance(text, Prose):
-                lines = wrap(text, _PROSE_CHARACTERS)
+                lines = _wrapped(text, _PROSE_CHARACTERS)
             elif place < self._n_labels:
-                lines = wrap(text, _LABEL_CHARACTERS)
+                lines = _wrapped(text, _LABEL_CHARACTERS)
             else:
                 lines = [re.sub(r"(?<![^ [])-(?=\d)", "−", text).replace(" ± ", "±")]
             cells.append(_stacked(lines, "t", "l", is_bold=isinstance(text, Bold)))
@@ -160,14 +163,19 @@ class Grid:
 
 def escape(text: str) -> str:
     """Return LaTeX that prints the text as it is."""
-
-    def spell(character: str) -> str:
-        is_known = " " <= character <= "~" or character in _LATIN + _LATIN.upper()
-        # pdfLaTeX stops at a character that its fonts lack.
-        return _SPELLINGS.get(character, character if is_known else f"[U+{ord(character):04X}]")
-
-    spelt = "".join(map(spell, unicodedata.normalize("NFC", " ".join(text.split()))))
+    spelt = "".join(_SPELLINGS.get(character, character) for character in _printable(text))
     return re.sub("-(?=-)", "-{}", spelt)
+
+
+def _printable(text: str) -> str:
+    """Return a text with a code for each character at which pdfLaTeX would stop."""
+    known = {*_SPELLINGS, *_LATIN, *_LATIN.upper()}
+    characters = unicodedata.normalize("NFC", " ".join(text.split()))
+    return "".join(c if " " <= c <= "~" or c in known else f"[U+{ord(c):04X}]" for c in characters)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return wrap(_printable(text), width)
 
 
 def _stacked(lines: list[str], anchor: str, side: str, *, is_bold: bool = False) -> _Cell:
@@ -200,14 +208,14 @@ def _height(row: list[_Cell]) -> int:
     return max(1, *(cell.height for cell in row))
 
 
-def _column_groups(widths: list[float], n_labels: int) -> list[list[int]]:
+def _column_groups(widths: list[float], n_labels: int, room: float) -> list[list[int]]:
     """Share the figures evenly among the fewest groups that fit the page, each with the labels."""
     labels, figures = list(range(n_labels)), range(n_labels, len(widths))
     groups = [labels]
     for n_groups in range(1, len(figures) + 1):
         size = math.ceil(len(figures) / n_groups)
         groups = [[*labels, *figures[i : i + size]] for i in range(0, len(figures), size)]
-        if all(sum(widths[i] for i in group) <= _PAGE for group in groups):
+        if all(sum(widths[i] for i in group) <= room for group in groups):
             break
     return groups
 

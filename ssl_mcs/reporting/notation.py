@@ -1,10 +1,12 @@
 """How figures are written. Each notation has one meaning in every table."""
 
 import math
+import re
 from itertools import groupby
 from typing import NamedTuple
 
 MISSING = "n/a"
+_LONGEST_SLUG = 40  # keeps a file's name short
 
 
 class Bold(str):
@@ -47,6 +49,11 @@ def interval(value: float, margin: float) -> str:
     if math.isnan(value + margin):
         return number(value)
     return f"{number(value)} [{number(value - margin)}, {number(value + margin)}]"
+
+
+def slug(name: str) -> str:
+    """Write a user's name as part of a file's."""
+    return re.sub("[^a-z0-9]+", "-", name.lower())[:_LONGEST_SLUG]
 
 
 def p_value(p: float) -> str:

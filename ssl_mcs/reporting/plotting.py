@@ -38,7 +38,8 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "ssl-mcs",
 }
-_CHARACTERS_PER_INCH = 17
+_CHARACTERS_PER_INCH = 16
+_CHARACTERS_OF_A_KEY = 7  # the room that a legend's line and marker take
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
@@ -115,8 +116,9 @@ def panels(figure: Figure, count: int, per_row: int) -> list[Any]:
 
 def legend(figure: Figure, handles: dict[str, Any]) -> None:
     """Add one legend under all panels, and the height that it needs."""
-    names = [fill(name, _CHARACTERS_PER_INCH * int(figure.get_figwidth())) for name in handles]
-    n_columns = int(figure.get_figwidth() * _CHARACTERS_PER_INCH / (6 + max(map(len, names)))) or 1
+    room = int(figure.get_figwidth() * _CHARACTERS_PER_INCH)
+    names = [fill(name, room - _CHARACTERS_OF_A_KEY) for name in handles]
+    n_columns = max(room // (_CHARACTERS_OF_A_KEY + max(map(len, names))), 1)
     n_lines = -(-sum(1 + name.count("\n") for name in names) // n_columns)
     figure.set_figheight(figure.get_figheight() + 0.16 * n_lines)
     figure.legend(

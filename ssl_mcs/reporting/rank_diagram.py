@@ -32,9 +32,9 @@ def rank_diagram(
             "A thick bar joins methods that are not shown to differ: they are closer than the "
             f"critical difference (CD) of Nemenyi's test, {gap:.2f} at the 5% level."
         )
-    else:
+    elif gap is None:
         note += "The thick bar joins them all, since they are not shown to differ."
-    return Plot(title, note, lambda figure: _Diagram(figure, ranks, controls).draw(gap))
+    return Plot(title, note.strip(), lambda figure: _Diagram(figure, ranks, controls).draw(gap))
 
 
 def cliques(ranks: pd.Series, gap: float) -> list[tuple[float, float]]:
@@ -70,7 +70,7 @@ class _Diagram:
 
     def draw(self, gap: float | None) -> None:
         self._draw_axis()
-        bars = cliques(self._ranks, gap or math.inf)
+        bars = cliques(self._ranks, math.inf if gap is None else gap)
         for place, (low, high) in enumerate(bars, 1):
             ends = [self._x(low) + _MARGIN / 2, self._x(high) - _MARGIN / 2]
             self._line(ends, [place * _BAR_STEP + _MARGIN / 2] * 2, linewidth=2.5, zorder=3)

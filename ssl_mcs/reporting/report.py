@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from textwrap import fill
 
 from ssl_mcs.errors import InputError, listing
 from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
@@ -13,7 +12,7 @@ from ssl_mcs.reporting.grouping import group
 from ssl_mcs.reporting.page import Card, Files, render
 from ssl_mcs.reporting.replication.sections import paper_sections
 from ssl_mcs.reporting.study_sections import comparison_sections, datasets_section
-from ssl_mcs.reporting.terminal import WIDTH
+from ssl_mcs.reporting.terminal import WIDTH, wrapped
 
 
 def write_report(root: Path, out: Path, notify: Notify, methods: Sequence[str] = ()) -> str:
@@ -50,7 +49,7 @@ def write_report(root: Path, out: Path, notify: Notify, methods: Sequence[str] =
     said = [*cards, *(section.card for section in sections if section.card)]
     said += [part.card for part in datasets.parts if part.card]
     paragraphs = ["\n".join(_in_words(card)) for card in said]
-    paragraphs += [fill(line, WIDTH, break_on_hyphens=False) for line in [*warnings, *remarks]]
+    paragraphs += ["\n".join(wrapped(line, WIDTH)) for line in [*warnings, *remarks]]
     return "\n\n".join(paragraphs)
 
 
@@ -66,12 +65,10 @@ def _failures(experiment: Experiment) -> str:
 
 
 def _in_words(card: Card) -> Iterator[str]:
-    yield fill(f"{card.title}: {card.verdict}", WIDTH, break_on_hyphens=False)
+    yield from wrapped(f"{card.title}: {card.verdict}", WIDTH)
     lines = [f"{claim.text}: {claim.verdict}. {claim.evidence}" for claim in card.claims]
     if card.counts:
         counts = ", ".join(f"{verdict} {count}" for verdict, count in card.counts.items())
         lines.append(f"Of {sum(card.counts.values())} published figures: {counts}.")
     for line in [*lines, *card.lines, *card.in_place_of_tables, *card.notes]:
-        yield fill(
-            line, WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
-        )
+        yield from wrapped(line, WIDTH, indent="  ")

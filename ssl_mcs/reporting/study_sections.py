@@ -24,18 +24,29 @@ _TERMS = (
 def comparison_sections(groups: list[Group], files: Files) -> list[Section]:
     """Add each comparison to the files. Return a section for each that can show anything."""
     sections = []
-    for place, comparison in enumerate(map(Comparison, groups), 1):
+    comparisons = list(map(Comparison, groups))
+    for place, comparison in enumerate(comparisons, 1):
         views = add_views(comparison.tables(), comparison.plots(), files, f"comparison-{place}")
         if not comparison.can_show_anything:
             continue
         verdict, *lines = comparison.conclusions()
         picture = pop_picture(views, "critical-difference")
         card = Card(comparison.title, verdict, picture, lines=lines, notes=comparison.notes())
+        card.notes += _left_alone(comparison, comparisons)
         card.in_place_of_tables += comparison.records()
         shown = [views.pop(stem) for stem in ("errors", comparison.main_test) if stem in views]
         title = f"Comparison {place}: {comparison.share}"
         sections.append(Section(title, card, views=shown, details=list(views.values())))
     return sections
+
+
+def _left_alone(shown: Comparison, comparisons: list[Comparison]) -> Iterator[str]:
+    """Name the data sets on which the same methods ran with other labels, and get no section."""
+    for other in comparisons:
+        dataset = other.errors.index[0]
+        is_alike = set(shown.errors) <= set(other.errors) and dataset not in shown.errors.index
+        if is_alike and not other.can_show_anything:
+            yield f"Left out, as it has {other.share}: {dataset}."
 
 
 def datasets_section(experiments: list[Experiment], *, shows_curves: bool, leads: bool) -> Section:
@@ -75,13 +86,12 @@ def _picture(plot: Plot, stem: str, experiment: Experiment) -> Picture:
 def _conclusions(experiment: Experiment) -> Iterator[str]:
     """Say which method ends best on one data set, and whether unlabelled rows made a difference."""
     summary = with_intervals(experiment)
+    bests = []
     for labelled, cells in summary.groupby("labelled", sort=False):
         best = cells[cells["end"] == cells["end"].min()]
         names = listing(map(label, best[["method", "ensemble", "rule"]].to_numpy()), " and ")
-        yield (
-            f"With {labelled:,} labelled rows, the lowest final error is "
-            f"{cells['end'].min():.2f}%, from {names}."
-        )
+        bests.append(f"{cells['end'].min():.2f}% with {labelled:,} labelled rows, from {names}")
+    yield f"The lowest final error is {'; '.join(bests)}."
     moved = summary[~summary["method"].isin(experiment.manifest["supervised"])]
     if len(moved):
         gains = tally(moved["delta_end"], moved["gain_margin"])

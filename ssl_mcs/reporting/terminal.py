@@ -1,7 +1,8 @@
 """Tables for a terminal, which fit its usual width."""
 
 from itertools import groupby, zip_longest
-from textwrap import wrap
+from textwrap import TextWrapper
+from unicodedata import east_asian_width
 
 from ssl_mcs.reporting.notation import Bold, spans, without_repeats
 from ssl_mcs.reporting.text_tables import Table
@@ -16,7 +17,7 @@ def for_terminal(table: Table) -> str:
     """Lay a table out, with a star for bold. Labels that have no room become headings."""
     header = table.header
     rows = [list(map(_plain, row)) for row in table.rows]
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)]
     first = 0
     while first < table.n_labels - 1 and _total(widths[first:]) > WIDTH:
         first += 1
@@ -24,17 +25,35 @@ def for_terminal(table: Table) -> str:
     widths[0] -= max(_total(widths) - WIDTH, 0)
     n_labels = table.n_labels - first
 
-    lines = wrap(table.title, WIDTH)
+    lines = wrapped(table.title, WIDTH)
     lines += [_spanning(level[first:], widths) for level in table.over]
     lines += _lines(header[first:], widths, n_labels)
     lines.append(_GAP.join("-" * width for width in widths))
     for shared, group in groupby(rows, key=lambda row: row[:first]):
         named = (f"{key} {name}" for key, name in zip(header, shared, strict=False) if name)
         if heading := ", ".join(named):
-            lines += wrap(f"{heading}:", WIDTH)
+            lines += wrapped(f"{heading}:", WIDTH)
         for row in without_repeats([row[first:] for row in group], n_labels):
             lines += _lines(row, widths, n_labels)
-    return "\n".join([*lines, *wrap(table.legend("*"), WIDTH), ""])
+    return "\n".join([*lines, *wrapped(table.legend("*"), WIDTH), ""])
+
+
+def wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    """Return a text as lines of at most so many columns. Later lines get twice the indent."""
+    wrapper = TextWrapper(
+        initial_indent=indent, subsequent_indent=2 * indent, break_on_hyphens=False
+    )
+    for n_letters in range(max(width, 1), 0, -1):
+        wrapper.width = n_letters
+        lines = wrapper.wrap(text)
+        if all(_width(line) <= width for line in lines):
+            break
+    return lines
+
+
+def _width(text: str) -> int:
+    """Chinese and Japanese letters take two columns."""
+    return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
 
 
 def _total(widths: list[int]) -> int:
@@ -49,11 +68,11 @@ def _plain(cell: str) -> str:
 
 def _lines(row: list[str], widths: list[int], n_labels: int) -> list[str]:
     """Return a row, on several lines if its first cell is too long for one."""
-    name_lines = [row[0]] if len(row[0]) <= widths[0] else wrap(row[0], widths[0])
+    name_lines = [row[0]] if _width(row[0]) <= widths[0] else wrapped(row[0], widths[0])
     lines = []
     for cells in zip_longest(name_lines, *([cell] for cell in row[1:]), fillvalue=""):
         padded = (
-            cell.ljust(width) if place < n_labels else cell.rjust(width)
+            cell + " " * (width - _width(cell)) if place < n_labels else cell.rjust(width)
             for place, (cell, width) in enumerate(zip(cells, widths, strict=True))
         )
         lines.append(_GAP.join(padded).rstrip())

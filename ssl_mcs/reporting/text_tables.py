@@ -73,7 +73,9 @@ class Table:
         if self.compact and not grid.fits_one_page():
             shown = self.compact
             grid = shown._grid(COMPACT)
-        return grid.floats(shown.title, shown.legend(), label)
+        # LaTeX gives the table a number of its own.
+        title = re.sub(r"^Table (\w+)\. (.*)", r"\2, as in the paper's Table \1", shown.title)
+        return grid.floats(title, shown.legend(), label)
 
     def _grid(self, style: Style) -> Grid:
         return Grid(self.over, self.header, self.rows, self.n_labels, style)

@@ -2,6 +2,8 @@
 
 import re
 
+from ssl_mcs.tables.options import LAST_COLUMN
+
 CONFIDENCE = "confidence"
 SOURCE = "label_source"
 SUGGESTION = "suggestion"
@@ -34,6 +36,13 @@ CONFIDENCE_DECIMALS = 5
 def is_named_as(name: str, role: str) -> bool:
     """Tell whether a column has a name that the added column of this role may have."""
     return bool(re.fullmatch(f"{role}({SUFFIX})*", name, re.IGNORECASE))
+
+
+def target_among(names: list[str], target: str) -> str:
+    """Return a target's name, which for the last column is that of the last that was not added."""
+    if target != LAST_COLUMN or LAST_COLUMN in names:
+        return target
+    return next((name for name in reversed(names) if name and not has_added_name(name)), target)
 
 
 def has_added_name(name: str) -> bool:

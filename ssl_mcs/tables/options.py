@@ -7,6 +7,11 @@ from ssl_mcs.schema import Section
 Kind = Literal[
     "numeric", "categorical", "boolean", "date", "date-dmy", "date-mdy", "text", "vector"
 ]
+Scaling = bool | Literal["range"]
+"""True gives numbers a mean of zero and a variance of one, and "range" runs them from 0 to 1."""
+
+LAST_COLUMN = "-1"
+"""As a target, the last of the user's own columns."""
 
 
 class TableOptions(Section):
@@ -38,4 +43,4 @@ class Source(TableOptions):
     features: list[str] | None = None
     drop_classes: list[str] = []
     merge_classes: dict[str, list[str]] = {}
-    standardise: bool | None = None
+    standardise: Scaling | None = None

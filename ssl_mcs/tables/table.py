@@ -11,7 +11,7 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.errors import InputError, unknown
-from ssl_mcs.tables.added_columns import ADDED, RECORD, SOURCE, free_name
+from ssl_mcs.tables.added_columns import ADDED, RECORD, SOURCE, free_name, target_among
 from ssl_mcs.tables.answers import match_answers
 from ssl_mcs.tables.cells import SEQUENCES, has_name, restore, tidy
 from ssl_mcs.tables.columns import strings
@@ -135,7 +135,7 @@ def read_table(
         name: Column(name, contents.columns[place], contents.lines, place in contents.word_places)
         for place, name in enumerate(contents.names)
     }
-    target = options.target
+    target = target_among(contents.names, options.target)
     if contents.target and "target" not in options.model_fields_set:
         target = contents.target
     if contents.titles.count(tidy(target)) > 1:

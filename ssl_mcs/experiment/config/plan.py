@@ -8,31 +8,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ssl_mcs import limits, registry
-from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.loading import load_bundled, load_file
-from ssl_mcs.datasets.splits import Amount, Fold, draw_split
+from ssl_mcs.datasets.splits import Amount
 from ssl_mcs.errors import InputError, describe, listing, unknown
-from ssl_mcs.experiment.config.settings import (
-    TEST_KEYS,
-    Config,
-    DatasetEntry,
-    Document,
-    SplitSettings,
-)
-from ssl_mcs.experiment.config.variants import Variant, expand, is_supervised, label
+from ssl_mcs.experiment.config.data import Data, load_entry
+from ssl_mcs.experiment.config.published import Paper, paper_named, unmatched_rows
+from ssl_mcs.experiment.config.settings import Config, Document, SplitSettings
+from ssl_mcs.experiment.config.splitting import Splitting, plan_splits, unused_keys
+from ssl_mcs.experiment.config.variants import Variant, expand, is_supervised, label, sweeps_of
 from ssl_mcs.experiment.estimators import modules_of, verify
 from ssl_mcs.experiment.objects import Frozen
 from ssl_mcs.experiment.tasks import NONE, Task, digest, make_method
 from ssl_mcs.experiment.versions import Versions, versions_for
 from ssl_mcs.files import bundled_papers
-from ssl_mcs.tables.description import describe_strays, describe_table
-from ssl_mcs.tables.formats.suffixes import without_gzip
 
-_DEFAULT_TEST = 0.3  # a common share to hold out, for data that name no test rows
-_DEFAULT_LABELLED = 0.1  # of a fully labelled table, so that most rows are left to learn from
 # Given one ensemble, these methods fit the same members in round 0.
 _SAME_START = [f"ssl_mcs.{registry.METHODS[name]}" for name in ("co-training", "self-training")]
 
@@ -48,11 +40,17 @@ class Cell(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """A cell's task for each repeat and fold, and those that give its all-labels error."""
+    """A cell's task for each repeat and fold, and those for its all-labels error and times."""
 
     share: float
     tasks: list[Task]
     all_labels: list[Task]
+    timed: list[Task]
+
+    @property
+    def needed(self) -> list[Task]:
+        """All of these."""
+        return [*self.tasks, *self.all_labels, *self.timed]
 
 
 @dataclass
@@ -60,8 +58,7 @@ class Plan:
     """All that a config asks for.
 
     `datasets` are keyed by their fingerprints, and `facts` and `files` by their names. `control` is
-    the control method's name, with its ensemble and rule. `sweeps` has, by method, the `entry` of
-    the config that it came from and the `values` that it has.
+    the control method's name, with its ensemble and rule.
     """
 
     config: Config
@@ -72,71 +69,106 @@ class Plan:
     versions: Versions = field(default_factory=dict)
     control: str | None = None
     sweeps: dict[str, dict[str, Any]] = field(default_factory=dict)
+    paper: Paper | None = None
+    """A paper of the user's own."""
     notes: list[str] = field(default_factory=list)
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
         """Every task, by its key."""
-        return {
-            task.key: task
-            for runs in self.cells.values()
-            for task in (*runs.tasks, *runs.all_labels)
-        }
+        return {task.key: task for runs in self.cells.values() for task in runs.needed}
 
 
-def make_plan(config: Config, document: Document) -> Plan:
-    """Load the data and lay out the tasks."""
-    if config.paper is not None and config.paper not in bundled_papers():
-        raise document.error(("paper",), unknown("paper", config.paper, bundled_papers()))
+def make_plan(config: Config, document: Document, *, timings: bool = False) -> Plan:
+    """Load the data and lay out the tasks, with those that time the runs if asked to."""
     plan = Plan(config)
+    if config.paper is not None and config.paper not in bundled_papers():
+        with document.at("paper"):
+            plan.paper, plan.notes = paper_named(config.paper, document.folder)
     variants = expand(config, document)
     plan.notes += _notes(config, variants)
-    plan.sweeps = {v.method: {"entry": v.entry, "values": v.swept} for v in variants if v.swept}
+    plan.sweeps = sweeps_of(config.methods)
     if config.control:
         with document.at("control"):
             plan.control = _control(config.control, variants)
-    n_splits = sum(map(_n_splits, config.splits))
+    runs_per_split = len(variants) * config.repeats
     with document.at("repeats"):
-        limits.enforce(n_splits * len(variants) * config.repeats, limits.TASKS, "tasks")
+        limits.enforce(sum(map(_n_splits, config.splits)) * runs_per_split, limits.TASKS, "tasks")
+
     distinct_variants = {digest(variant.spec): variant for variant in variants}
     versions = cache(versions_for)  # for this plan alone: the next must see any edit
-    for index, (entry, settings) in enumerate(zip(config.dataset, config.splits, strict=True)):
-        with document.at("dataset", index):
-            name, dataset = _load(entry, settings, document.folder, plan)
-        split_keys = ("dataset", index, "split") if entry.split else ("split",)
-        with document.at(*split_keys):
-            tests, amounts = _amounts(name, dataset, settings, plan)
+    n_splits = 0
+    for data, splitting in _split_data(plan, document):
+        n_splits += len(splitting.trials) * len(splitting.sizes)
+        with document.at("repeats"):
+            limits.enforce(n_splits * runs_per_split, limits.TASKS, "tasks")
         for variant in distinct_variants.values():
-            _verify(variant, dataset, document)
-        for (count, amount), variant in product(amounts.items(), variants):
-            share = count / plan.facts[name]["train"]
-            if isinstance(amount, float) and not plan.facts[name]["blank"]:
-                share = amount
+            _verify(variant, data.parts[0], document)
+        for size, variant in product(splitting.sizes, variants):
             code = versions(modules_of(variant.spec))
             plan.versions |= code
-            tasks = [
-                Task(
-                    dataset.fingerprint,
-                    test,
-                    amount,
-                    config.seed,
-                    repeat,
-                    variant.spec,
-                    variant.rules,
-                    has_fixed_test=bool(settings.fixed),
-                    versions=code,
-                )
-                for repeat, test in product(range(config.repeats), tests)
-            ]
-            ceilings = []
-            if config.all_labels:
-                ceilings = [_with_all_labels(task, variant, config) for task in tasks]
+            tasks = _tasks(config, splitting, size.amount, variant, code)
+            ceilings = [_with_all_labels(task, variant, config) for task in tasks]
+            timed = [task._replace(is_timed=True) for task in tasks]
+            runs = Runs(
+                size.share, tasks, ceilings if config.all_labels else [], timed if timings else []
+            )
             for rule in variant.rules:
-                cell = Cell(name, variant.ensemble, variant.method, rule, count)
+                cell = Cell(data.name, variant.ensemble, variant.method, rule, size.n_rows)
                 if cell in plan.cells:
                     raise document.error(("methods",), f"{variant.method!r} is given twice.")
-                plan.cells[cell] = Runs(share, tasks, ceilings)
+                plan.cells[cell] = runs
+    if plan.paper:
+        shares = [runs.share for runs in plan.cells.values()]
+        with document.at("paper"):
+            plan.notes += unmatched_rows(
+                plan.paper, pd.DataFrame(list(plan.cells)).assign(labelled_share=shares)
+            )
     return plan
+
+
+def _split_data(plan: Plan, document: Document) -> Iterator[tuple[Data, Splitting]]:
+    """Load and split each data set, and enter it in the plan."""
+    config = plan.config
+    for index, (entry, settings) in enumerate(zip(config.entries, config.splits, strict=True)):
+        with document.at("dataset", index):
+            loaded = list(load_entry(entry, document.folder, settings.column))
+        if unused := unused_keys(loaded[0], settings):
+            plan.notes.append(
+                f"The files of {entry.partitions} overrule the split's {listing(unused)}."
+            )
+        for data in loaded:
+            if data.name in plan.facts:
+                cause = f"two data sets are called {data.name!r}. Give one another name."
+                raise document.error(("dataset", index), cause)
+            with document.at(*(("dataset", index, "split") if entry.split else ("split",))):
+                splitting = plan_splits(data, settings)
+            plan.facts[data.name] = splitting.facts
+            plan.datasets |= {part.fingerprint: part for part in data.parts}
+            plan.notes += [f"{data.name}: {remark}" for remark in data.remarks]
+            if data.path:
+                plan.files[data.name] = data.path
+            yield data, splitting
+
+
+def _tasks(
+    config: Config, splitting: Splitting, labelled: Amount, variant: Variant, code: Versions
+) -> list[Task]:
+    return [
+        Task(
+            trial.dataset.fingerprint,
+            trial.test,
+            labelled,
+            config.seed,
+            repeat,
+            variant.spec,
+            variant.rules,
+            has_fixed_test=splitting.facts["fixed_test"],
+            versions=code,
+            noise=splitting.facts["noise"],
+        )
+        for repeat, trial in product(range(config.repeats), splitting.trials)
+    ]
 
 
 def _n_splits(settings: SplitSettings) -> int:
@@ -170,71 +202,6 @@ def _control(wanted: str, variants: list[Variant]) -> str:
     return found[0]
 
 
-def _load(
-    entry: DatasetEntry, settings: SplitSettings, folder: Path, plan: Plan
-) -> tuple[str, Dataset]:
-    if entry.file is None:
-        name, dataset = str(entry.name), load_bundled(entry, settings.column)
-    else:
-        path = folder / entry.file
-        if entry.about and not path.exists():
-            raise InputError(f"this config needs the file {path.resolve()}. {entry.about}")
-        name = entry.name or without_gzip(path).stem
-        dataset, table, features = load_file(path, entry, settings.column)
-        plan.files[name] = path
-        left_out = [f"left out {f.name!r} ({f.kind})" for f in features if not f.is_used]
-        remarks = [*describe_table(table), *left_out, *describe_strays(features)]
-        plan.notes += [f"{name}: {remark}" for remark in remarks]
-    if name in plan.facts:
-        raise InputError(f"two data sets are called {name!r}. Give one another name.")
-    plan.datasets[dataset.fingerprint] = dataset
-    return name, dataset
-
-
-def _amounts(
-    name: str, dataset: Dataset, settings: SplitSettings, plan: Plan
-) -> tuple[list[Amount | Fold | None], dict[int, Amount]]:
-    """Return what each of a repeat's runs tests on, and each labelled amount by its rows."""
-    tests = _tests(dataset, settings)
-    is_partly_labelled = (dataset.codes == UNLABELED).any()
-    default = 1.0 if is_partly_labelled else _DEFAULT_LABELLED
-    amounts: dict[int, Amount] = {}
-    for amount in settings.labelled or [default]:
-        # Any fold could be impossible. Their sizes differ by a row at most; the first's are shown.
-        for test in reversed(tests):
-            split = draw_split(dataset, test, amount, seed=0)
-        count = len(split.labelled)
-        if count in amounts:
-            raise InputError(f"labelled {amounts[count]} and {amount} both give {count} rows.")
-        amounts[count] = amount
-    plan.facts[name] = {
-        "sha256": dataset.fingerprint,
-        "rows": len(dataset.codes),
-        "features": len(dataset.feature_names),
-        "classes": len(dataset.classes),
-        "blank": int(np.sum(dataset.codes == UNLABELED)),
-        "train": len(split.train),
-        "test": len(split.test),
-        "fixed_test": tests[0] is None or bool(settings.fixed),
-        "folds": len(tests),
-        "counts": [amount for amount in amounts.values() if isinstance(amount, int)],
-    }
-    return tests, amounts
-
-
-def _tests(dataset: Dataset, settings: SplitSettings) -> list[Amount | Fold | None]:
-    """Return what each of a repeat's runs tests on. None is the data set's own test rows."""
-    if len(settings.model_dump(include=TEST_KEYS, exclude_none=True)) > 1:
-        raise InputError("give only one of test, column and folds.")
-    if settings.folds:
-        return [Fold(number, settings.folds) for number in range(settings.folds)]
-    if settings.test:
-        return [settings.test]
-    if dataset.is_test is None:
-        return [_DEFAULT_TEST]
-    return [None]
-
-
 def _verify(variant: Variant, dataset: Dataset, document: Document) -> None:
     if variant.ensemble != NONE:
         with document.at("ensembles", variant.ensemble):
@@ -254,6 +221,7 @@ def _verify(variant: Variant, dataset: Dataset, document: Document) -> None:
 
 
 def _with_all_labels(task: Task, variant: Variant, config: Config) -> Task:
+    task = task._replace(noise=0.0)
     if variant.ensemble == NONE or task.spec["class"] not in _SAME_START:
         return task._replace(labelled=1.0, all_labels=True)
     # An ensemble's supervised error is the same for both methods, so one task serves them.

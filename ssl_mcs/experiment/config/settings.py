@@ -7,9 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from ssl_mcs import limits
 from ssl_mcs.errors import InputError, shorten, unknown
@@ -17,7 +24,7 @@ from ssl_mcs.experiment.config.yaml_reader import Keys, read_yaml
 from ssl_mcs.experiment.objects import Frozen, freeze
 from ssl_mcs.files import CONFIGS, REPORT, bundled_configs
 from ssl_mcs.schema import Section
-from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.options import Scaling, Source
 
 _FOLDER_NAME = r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*"  # neither hidden, nor a path on any system
 _MOST_NAME_BYTES = 200  # file systems commonly allow 255
@@ -90,6 +97,7 @@ class SplitSettings(Section):
     folds: Annotated[int, Field(ge=2, le=limits.TASKS, strict=True)] | None = None
     labelled: Annotated[list[Amount], *Some] | None = None
     fixed: Annotated[bool, Field(strict=True)] | None = None
+    noise: Annotated[float, Field(ge=0, lt=1, strict=True)] | None = None
 
     def overridden(self, own: SplitSettings | None) -> SplitSettings:
         """Return these settings, with those that a data set gives in their place."""
@@ -100,9 +108,69 @@ class SplitSettings(Section):
 
 
 class DatasetEntry(Source):
-    """A data set, with a split of its own if it differs from the config's."""
+    """One or more data sets, with a split of their own if it differs from the config's."""
 
+    files: str | None = None
+    partitions: str | None = None
+    openml: Annotated[int, Field(ge=1, strict=True)] | None = None
     split: SplitSettings | None = None
+
+    @model_validator(mode="after")
+    def _refuse_two_sources(self) -> Self:
+        sources = self.model_dump(
+            include={"file", "files", "partitions", "openml"}, exclude_none=True
+        )
+        if len(sources) > 1:
+            raise ValueError("give only one of file, files, partitions and openml.")
+        if self.name and sources.keys() & {"files", "partitions"}:
+            raise ValueError("these data sets are named after their files, and take no name.")
+        return self
+
+
+class ClaimFacts(Section):
+    """A claim that some cells `gain`, or that one method is `better` `than` another."""
+
+    text: str
+    gain: dict[str, Annotated[list[str], *Some]] | None = None
+    better: str | None = None
+    than: str | None = None
+
+    @model_validator(mode="after")
+    def _require_one_kind(self) -> Self:
+        kinds = self.model_dump(exclude={"text"}, exclude_none=True)
+        if set(kinds) not in ({"gain"}, {"better", "than"}):
+            raise ValueError("a claim has either gain, or both better and than.")
+        return self
+
+
+class FigureFacts(Section):
+    """One of a paper's figures, and which of our cells it shows."""
+
+    title: str
+    cells: dict[str, Annotated[list[str], *Some]]
+
+
+class PaperFacts(Section):
+    """A paper's file of figures, and what else a report may say. docs/any-paper.md has the keys."""
+
+    file: str
+    title: str = ""
+    citation: str = ""
+    terms: str = ""
+    repeats: Annotated[int, Field(ge=1, strict=True)] | None = None
+    split_once: list[str] = []
+    claims: list[ClaimFacts] = []
+    names: dict[str, str] = {}
+    tables: dict[str, str] = {}
+    figures: dict[str, FigureFacts] = {}
+    readings: dict[str, str] = {}
+    datasets: dict[str, dict[str, int]] = {}
+    datasets_note: str = ""
+    ensembles: dict[str, dict[str, str]] = {}
+
+
+def _paper(value: Any) -> str | PaperFacts:
+    return value if isinstance(value, str) else PaperFacts.model_validate(value)
 
 
 class EnsembleEntry(Section):
@@ -119,10 +187,11 @@ class Config(Section):
 
     name: Annotated[str, AfterValidator(_folder_name)]
     description: str = ""
-    paper: str | None = None
+    paper: Annotated[str | PaperFacts, BeforeValidator(_paper)] | None = None
     reading: Label | None = None
     dataset: Annotated[list[Annotated[DatasetEntry, BeforeValidator(_named)]], *Some]
     split: SplitSettings = SplitSettings()
+    standardise: Scaling | None = None
     repeats: Annotated[int, Field(ge=1, strict=True)] = 10
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
     ensembles: dict[Label, Annotated[EnsembleEntry, BeforeValidator(_as_members)]] = {}
@@ -132,6 +201,12 @@ class Config(Section):
     rules: Annotated[list[str], *Some] | None = None
     all_labels: Annotated[bool, Field(strict=True)] = True
     control: Label | None = None
+
+    @property
+    def entries(self) -> list[DatasetEntry]:
+        """Its data sets, each with the config's scaling unless it has its own."""
+        scaling = {"standardise": self.standardise}
+        return [e.model_copy(update=scaling) if e.standardise is None else e for e in self.dataset]
 
     @property
     def splits(self) -> list[SplitSettings]:
@@ -189,7 +264,9 @@ def read_config(
         config = Config.model_validate(content | given)
     except ValidationError as error:
         raise document.error(*_first_mistake(error)) from None
-    if "repeats" not in config.model_fields_set and all(split.folds for split in config.splits):
+    pairs = zip(config.dataset, config.splits, strict=True)
+    has_folds = all(entry.partitions or split.folds for entry, split in pairs)
+    if has_folds and "repeats" not in config.model_fields_set:
         config = config.model_copy(update={"repeats": 1})
     return config, document
 
@@ -242,6 +319,7 @@ def _first_name(datasets: Any) -> str:
     first = _named(entries[0])
     if not isinstance(first, dict):
         return ""
-    if first.get("name"):
-        return str(first["name"])
-    return Path(str(first.get("file"))).stem
+    for key in ("name", "files", "openml"):
+        if first.get(key):
+            return str(first[key])
+    return Path(str(first.get("file") or first.get("partitions"))).stem

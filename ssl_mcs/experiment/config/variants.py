@@ -16,6 +16,7 @@ from ssl_mcs.experiment.estimators import (
     learner_spec,
     make_spec,
     parameters_of,
+    specs_within,
     with_parameter,
 )
 from ssl_mcs.experiment.objects import Frozen
@@ -43,8 +44,6 @@ class Variant(NamedTuple):
     method: str
     rules: tuple[str, ...]
     spec: Spec
-    swept: dict[str, Any] = {}  # noqa: RUF012  never changed
-    """The value of each swept parameter: a number, or else its text."""
 
 
 def label(names: Iterable[object]) -> str:
@@ -64,11 +63,21 @@ def expand(config: Config, document: Document) -> list[Variant]:
     variants: list[Variant] = []
     for name, entry in config.methods.items():
         with document.at("methods", name):
-            for method, settings, swept in _sweep(name, entry, config.repeats):
+            for method, settings, _ in _sweep(name, entry, config.repeats):
                 for variant in _cross(name, method, settings, ensembles, config.rules):
-                    variants.append(variant._replace(swept=swept))
+                    variants.append(variant)
                     limits.enforce(len(variants) * config.repeats, limits.TASKS, "tasks")
     return variants
+
+
+def sweeps_of(methods: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Return, by each swept method's name, the `entry` that it came from and its `values`."""
+    return {
+        method: {"entry": name, "values": swept}
+        for name, entry in methods.items()
+        for method, _, swept in _sweep(name, entry, repeats=1)
+        if swept
+    }
 
 
 def _ensemble_params(entry: EnsembleEntry) -> dict[str, Any]:
@@ -96,14 +105,15 @@ def _sweep(
     limits.enforce(math.prod(map(len, sweep.values())) * repeats, limits.TASKS, "tasks")
     for values in product(*sweep.values()):
         chosen = dict(zip(sweep, values, strict=True))
-        swept = {str(key): _shown(value) for key, value in chosen.items()}
+        swept = {str(key): _shown(value, sweep[key]) for key, value in chosen.items()}
         suffix = ", ".join(f"{key}={value}" for key, value in swept.items())
         method = f"{name} ({suffix})" if suffix else name
         yield method, settings | chosen, swept
 
 
-def _shown(value: Any) -> int | float | str:
-    if type(value) in (int, float) and math.isfinite(value):
+def _shown(value: Any, values: list[Any]) -> int | float | str:
+    """Return a number as it is, unless an equal one means something else, as 1 and 1.0 may."""
+    if type(value) in (int, float) and math.isfinite(value) and values.count(value) == 1:
         return value  # type: ignore[no-any-return]
     return value.description if isinstance(value, Frozen) else str(value)
 
@@ -180,7 +190,10 @@ def _baseline(settings: dict[str, Any]) -> Spec | None:
         if kind in settings:
             spec = make_spec(wrapper, {"estimator": settings.pop(kind)})
             for name, value in settings.items():
-                spec = with_parameter(spec, f"estimator__{name.removeprefix('estimator__')}", value)
+                # A learner that has no member of its own is itself the member that a name means.
+                has_member = len(specs_within(spec["params"]["estimator"])) > 1
+                own_name = name if has_member else name.removeprefix("estimator__")
+                spec = with_parameter(spec, f"estimator__{own_name}", value)
             return spec
     given = settings.get("method")
     if not isinstance(given, Frozen) or _is_method(classifier_class(given)):

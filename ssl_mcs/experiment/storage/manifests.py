@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from ssl_mcs.errors import InputError
+from ssl_mcs.experiment.config.variants import sweeps_of
 
 MANIFEST = "manifest.json"  # written last, so it marks a finished experiment
 FORMAT = 3  # any change to the manifest or the tables needs a new number, and a migration
@@ -15,7 +16,7 @@ FORMAT = 3  # any change to the manifest or the tables needs a new number, and a
 class _Config(BaseModel):
     name: str
     description: str
-    paper: str | None
+    paper: str | dict[str, Any] | None
     reading: str | None
     dataset: list[dict[str, Any]]
     split: dict[str, Any]
@@ -37,11 +38,18 @@ class _Dataset(BaseModel):
     fixed_test: bool
     folds: int
     counts: list[int]
+    noise: float
 
 
 class _Sweep(BaseModel):
     entry: str
     values: dict[str, Any]
+
+
+class _Published(BaseModel):
+    name: str
+    facts: dict[str, Any]
+    cells: dict[str, list[Any]]
 
 
 class _FailedCell(BaseModel):
@@ -60,6 +68,7 @@ class _Manifest(BaseModel):
     supervised: list[str]
     control: str | None
     sweeps: dict[str, _Sweep]
+    published: _Published | None
     incomplete: list[_FailedCell]
 
 
@@ -103,6 +112,7 @@ def _add_format_2(manifest: dict[str, Any]) -> None:
 
 
 def _add_format_3(manifest: dict[str, Any]) -> None:
-    manifest["sweeps"] = {}
+    manifest |= {"sweeps": sweeps_of(manifest["config"]["methods"]), "published": None}
     for facts in manifest["datasets"].values():
         facts["blank"] = 0  # unless the summary shows otherwise
+        facts["noise"] = 0.0

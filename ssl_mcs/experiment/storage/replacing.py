@@ -9,7 +9,13 @@ from ssl_mcs.errors import InputError, listing, shorten
 from ssl_mcs.experiment.config.plan import Plan
 from ssl_mcs.experiment.storage.results import KEYS, Experiment, short_digest
 
-_SPLIT = ("train", "test", "folds", "fixed_test")  # the facts of a data set that its split decides
+_SPLIT = (
+    "train",
+    "test",
+    "folds",
+    "fixed_test",
+    "noise",
+)  # the facts of a data set that its split decides
 
 
 def dataset_facts(plan: Plan, folder: Path) -> dict[str, dict[str, Any]]:

@@ -3,18 +3,19 @@
 import json
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
 from ssl_mcs.errors import InputError
+from ssl_mcs.experiment.config.published import NAMES, Paper, load_paper
 from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.storage.manifests import FORMAT, MANIFEST, damaged, read_manifest
 from ssl_mcs.experiment.tasks import digest
 from ssl_mcs.tables.cells import defuse, restore
 
-NAMES = ["dataset", "ensemble", "method", "rule"]  # the keys that are text
 KEYS = [*NAMES, "labelled"]  # the columns that tell one cell from another
 ERRORS = ["start", "delta_best", "delta_end", "end"]  # what sums up a curve of test errors
 SPREADS = [f"{name}_sd" for name in ERRORS]  # their standard deviations over a cell's runs
@@ -54,9 +55,13 @@ class Experiment:
         """The name of its folder, which tells a copy from the original."""
         return self.folder.resolve().name
 
-    @property
-    def paper(self) -> str | None:
-        return self.manifest["config"]["paper"]  # type: ignore[no-any-return]
+    @cached_property
+    def paper(self) -> Paper | None:
+        """The paper that it replicates: the one that it holds, or else a bundled one."""
+        if self.manifest["published"]:
+            return Paper.from_stored(self.manifest["published"])
+        name = self.manifest["config"]["paper"]
+        return load_paper(name) if name else None
 
     def where(self, key: str, value: object) -> Self:
         """Return the cells that have one value of a key."""

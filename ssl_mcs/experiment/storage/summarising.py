@@ -36,7 +36,7 @@ def summarise(
 ) -> tuple[Experiment, pd.DataFrame]:
     """Return the experiment and every curve. A cell that lacks any of its tasks is left out."""
     runs, sizes, mean_curves, curves, incomplete = [], [], [], [], []
-    for cell, (share, tasks, ceilings) in plan.cells.items():
+    for cell, (share, tasks, ceilings, _) in plan.cells.items():
         own = [results.get(task.key, {}) for task in tasks]
         with_all = [results.get(task.key, {}) for task in ceilings]
         if not all([*own, *with_all]):
@@ -84,7 +84,9 @@ def _summary(runs: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
 def _with_swept_values(summary: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     """Add a column for each swept parameter, which is empty for the other methods."""
     values = [plan.sweeps.get(method, {}).get("values", {}) for method in summary["method"]]
-    swept = pd.DataFrame(values, summary.index, dtype=object).convert_dtypes()
+    names = dict.fromkeys(name for own in values for name in own)
+    columns = {name: pd.array([own.get(name) for own in values]) for name in names}
+    swept = pd.DataFrame(columns, summary.index)
     taken = {name: f"param_{name}" for name in swept if name in summary}
     return summary.join(swept.rename(columns=taken))
 
@@ -106,6 +108,7 @@ def _manifest(plan: Plan, folder: Path) -> dict[str, Any]:
         "supervised": sorted(supervised),
         "control": plan.control,
         "sweeps": plan.sweeps,
+        "published": plan.paper.to_store() if plan.paper else None,
     }
 
 

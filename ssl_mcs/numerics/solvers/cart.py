@@ -1,9 +1,10 @@
-"""Growing and applying a classification tree with Gini's impurity.
+"""Growing and applying a classification tree with Gini's impurity or the entropy.
 
 A radix sort and running sums of squares make this several times faster than scikit-learn's builder,
 which is where methods that refit trees every round spend their time.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,7 @@ def grow(
     min_leaf: int,
     max_depth: int,
     seed: int,
+    by_entropy: bool,
 ) -> tuple[Ints, Floats, Ints, Floats]:
     """Return a `Tree`'s parts, for single-precision features × rows."""
     n_rows = len(codes)
@@ -66,6 +68,7 @@ def grow(
     bins = np.empty((_VALUE_BYTES, _DIGITS), np.uint32)
     totals = np.empty(n_classes)
     left = np.empty(n_classes)
+    terms = np.empty(n_classes)
 
     n_nodes = 1
     n_leaves = 0
@@ -91,12 +94,17 @@ def grow(
                 row = rows[start + place]
                 keys[place] = _key(np.uint64(bits[feature, row]), row)
             _sort(keys, spare, bins, size)
-            purity, below, above = _best_cut(keys, size, codes, weights, totals, left, min_leaf)
+            if by_entropy:
+                purity, cut = _most_informative_cut(
+                    keys, size, codes, weights, totals, left, terms, min_leaf
+                )
+            else:
+                purity, cut = _purest_cut(keys, size, codes, weights, totals, left, min_leaf)
             if _is_purer(purity, best):
                 best = purity
                 features[node] = feature
-                highest_below = np.float64(columns[feature, below])
-                thresholds[node] = (highest_below + columns[feature, above]) / 2
+                highest_below = np.float64(columns[feature, keys[cut] & _LOW_HALF])
+                thresholds[node] = (highest_below + columns[feature, keys[cut + 1] & _LOW_HALF]) / 2
             if purity >= 0:
                 n_seen += 1
             if n_seen >= n_tried:
@@ -153,10 +161,10 @@ def leaves_of(
 
 
 @compiled
-def _best_cut(
+def _purest_cut(
     keys: Array, size: int, codes: Ints, weights: Floats, totals: Floats, left: Floats, least: int
-) -> tuple[float, int, int]:
-    """Return the purity after the best cut, or -1 if there is none, and the rows on each side."""
+) -> tuple[float, int]:
+    """Return the purity after the best cut, or -1 if there is none, and the place before it."""
     left_weight = left_squares = right_weight = right_squares = 0.0
     for code in range(len(totals)):
         left[code] = 0
@@ -173,12 +181,59 @@ def _best_cut(
         left[code] += weight
         left_weight += weight
         right_weight -= weight
-        if place + 1 >= least and keys[place] >> _HALF != keys[place + 1] >> _HALF:
+        if _may_cut(keys, place, least):
             purity = left_squares / left_weight + right_squares / max(right_weight, _LEAST_WEIGHT)
             if _is_purer(purity, best):
                 best = purity
                 cut = place
-    return best, int(keys[cut] & _LOW_HALF), int(keys[cut + 1] & _LOW_HALF)
+    return best, cut
+
+
+@compiled
+def _most_informative_cut(
+    keys: Array,
+    size: int,
+    codes: Ints,
+    weights: Floats,
+    totals: Floats,
+    left: Floats,
+    terms: Floats,
+    least: int,
+) -> tuple[float, int]:
+    """Do as `_purest_cut`. The purity is a bound on the two sides' entropy, less that entropy."""
+    total = left_weight = sum_of_terms = 0.0
+    for code in range(len(totals)):
+        left[code] = 0
+        terms[code] = _x_log_x(totals[code])
+        total += totals[code]
+        sum_of_terms += terms[code]
+    bound = total * len(totals)
+    best = _NO_CUT
+    cut = 0
+    for place in range(size - least):
+        row = keys[place] & _LOW_HALF
+        code = codes[row]
+        left[code] += weights[row]
+        left_weight += weights[row]
+        term = _x_log_x(left[code]) + _x_log_x(totals[code] - left[code])
+        sum_of_terms += term - terms[code]
+        terms[code] = term
+        if _may_cut(keys, place, least):
+            entropy = _x_log_x(left_weight) + _x_log_x(total - left_weight) - sum_of_terms
+            if _is_purer(bound - entropy, best):
+                best = bound - entropy
+                cut = place
+    return best, cut
+
+
+@compiled
+def _x_log_x(x: float) -> float:
+    return x * math.log(x) if x > 0 else 0.0
+
+
+@compiled
+def _may_cut(keys: Array, place: int, least: int) -> bool:
+    return bool(place + 1 >= least and keys[place] >> _HALF != keys[place + 1] >> _HALF)
 
 
 @compiled

@@ -27,7 +27,7 @@ _DECIMALS = 9
 _GAPS = np.linspace(0, 100, 20_001)
 
 
-def standard_error(sd: Any, repeats: Any, published_repeats: int, split_variance: Any) -> Any:
+def standard_error(sd: Any, repeats: Any, published_repeats: Any, split_variance: Any) -> Any:
     """Return the standard deviation of a published mean about ours, if both methods are the same.
 
     The paper's runs are taken to vary as ours do. But they share one split, so the part of that

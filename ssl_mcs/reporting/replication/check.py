@@ -1,4 +1,4 @@
-"""The regression check: stored results against the committed baseline.
+"""The regression check: stored results against the committed baseline, or a user's own.
 
 ``make baseline`` runs this module, with a folder and the experiments' names, to renew the baseline.
 """
@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from ssl_mcs.errors import InputError
+from ssl_mcs.experiment.config.published import load_paper
 from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.storage.results import (
     ERRORS,
@@ -21,13 +23,11 @@ from ssl_mcs.experiment.storage.results import (
 )
 from ssl_mcs.files import DATA, bundled_papers, write_atomically
 from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
-from ssl_mcs.reporting.replication.papers import Fidelity, fidelity, load_paper, match
+from ssl_mcs.reporting.replication.papers import Fidelity, fidelity, match
 from ssl_mcs.reporting.summaries import label, with_intervals
 
 BASELINE = DATA / "baseline" / "summary.csv"
-DRIFT = 0.3
-"""Points of error. docs/replication.md gives the measurement behind it."""
-
+_ROUNDING = 1e-4  # of a stored summary
 _GAP_SLACK, _COUNT_SLACK = 0.1, 0.03
 _IDENTITY = ["experiment", *KEYS]
 _COLUMNS = [
@@ -45,19 +45,38 @@ _COLUMNS = [
 def gather(experiments: list[Experiment]) -> pd.DataFrame:
     """Return all cells in the form of a baseline, with their folders."""
     parts = [
-        with_intervals(e).assign(experiment=e.name, paper=e.paper, folder=e.title)
+        with_intervals(e).assign(experiment=e.name, paper=e.paper and e.paper.name, folder=e.title)
         for e in experiments
     ]
     columns = [*_COLUMNS, "folder"]
     return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
 
 
-def check(root: Path, notify: Notify) -> tuple[list[str], list[str]]:
-    """Return what was measured, and what has regressed."""
-    return compare(gather(read_experiments(root, notify)), read_csv(BASELINE, ERRORS))
+def check(
+    root: Path, notify: Notify, tolerance: float, baseline: Path | None = None
+) -> tuple[list[str], list[str]]:
+    """Return what was measured, and what has moved by more points than the tolerance."""
+    experiments = read_experiments(root, notify)
+    if baseline is None:
+        return compare(gather(experiments), read_csv(BASELINE, ERRORS), tolerance)
+    if any(baseline.samefile(e.folder / "summary.csv") for e in experiments):
+        raise InputError(f"{baseline} would be held against itself. Keep a copy of it elsewhere.")
+    expected = read_csv(baseline, [*ERRORS, "repeats"])
+    if expected.empty:
+        raise InputError(f"{baseline} has no cells.")
+    cells = gather(experiments)
+    is_run = expected.set_index(KEYS).index.isin(cells.set_index(KEYS).index)
+    problems = list(_drifts(cells[:0], expected[~is_run], tolerance))
+    # Every experiment that has a cell is checked, so that none can hide a change in another.
+    for folder, own in cells.groupby("folder", sort=False):
+        shared = expected.merge(own[KEYS])
+        problems += [f"{problem} (in {folder})" for problem in _drifts(own, shared, tolerance)]
+    return [f"{len(expected)} cells in the baseline."], problems
 
 
-def compare(cells: pd.DataFrame, baseline: pd.DataFrame) -> tuple[list[str], list[str]]:
+def compare(
+    cells: pd.DataFrame, baseline: pd.DataFrame, tolerance: float
+) -> tuple[list[str], list[str]]:
     """Return the fidelity of the baseline's cells, and each way in which they have regressed."""
     cells = cells[cells["experiment"].isin(baseline["experiment"])]
     facts = [f"{len(baseline)} cells in the baseline."]
@@ -67,8 +86,10 @@ def compare(cells: pd.DataFrame, baseline: pd.DataFrame) -> tuple[list[str], lis
         copies = cells[cells["experiment"] == name]
         for folder in copies["folder"].unique() if len(copies) else [name]:
             where = "" if folder == name else f" (in {folder})"
-            facts += [f"{folder} is also checked as {name}."] * (folder != name)
-            problems += [p + where for p in _drifts(copies[copies["folder"] == folder], expected)]
+            if where:
+                facts.append(f"{folder} is also checked as {name}.")
+            own = copies[copies["folder"] == folder]
+            problems += [problem + where for problem in _drifts(own, expected, tolerance)]
     is_copy = cells["folder"] != cells["experiment"]
     cells = pd.concat([cells[~is_copy], cells[is_copy]]).drop_duplicates(_IDENTITY)
     for paper in map(load_paper, bundled_papers()):
@@ -106,7 +127,7 @@ def _measured(was: Fidelity, now: Fidelity) -> dict[str, bool]:
     return lines
 
 
-def _drifts(cells: pd.DataFrame, baseline: pd.DataFrame) -> Iterator[str]:
+def _drifts(cells: pd.DataFrame, baseline: pd.DataFrame, tolerance: float) -> Iterator[str]:
     current = {tuple(cell[key] for key in KEYS): cell for cell in cells.to_dict("records")}
     for expected in baseline.to_dict("records"):
         name = f"{label(expected[key] for key in KEYS)} labelled"
@@ -115,7 +136,9 @@ def _drifts(cells: pd.DataFrame, baseline: pd.DataFrame) -> Iterator[str]:
             yield f"missing: {name}"
         elif cell["repeats"] != expected["repeats"]:
             yield f"incomplete: {name}: {cell['repeats']} repeats, not {expected['repeats']}"
-        elif moved := [e for e in ERRORS if not abs(cell[e] - expected[e]) <= DRIFT]:
+        elif moved := [
+            e for e in ERRORS if not abs(cell[e] - expected[e]) <= tolerance + _ROUNDING
+        ]:
             changes = "; ".join(f"{e} {cell[e]:.2f}, was {expected[e]:.2f}" for e in moved)
             yield f"drifted: {name}: {changes}"
 

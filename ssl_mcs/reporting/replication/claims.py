@@ -1,9 +1,10 @@
 """Whether a paper's claims hold in our results."""
 
-from typing import Any
-
 import pandas as pd
 
+from ssl_mcs.experiment.config.settings import ClaimFacts
+from ssl_mcs.experiment.storage.results import KEYS
+from ssl_mcs.experiment.tasks import NONE
 from ssl_mcs.reporting.page import Claim
 from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
 from ssl_mcs.reporting.replication.papers import select
@@ -31,15 +32,15 @@ def judge_claims(replication: Replication) -> list[Claim]:
     """Judge each claim on the published cells that were run."""
     cells = replication.cells.dropna(subset="end")
     judged = []
-    for claim in replication.paper.facts["claims"]:
-        if "gain" in claim:
-            chosen = select(cells, claim["gain"])
+    for claim in replication.paper.facts.claims:
+        if claim.gain is not None:
+            chosen = select(cells, claim.gain)
             gains, margins = chosen["delta_end"], chosen["gain_margin"]
         else:
             gains, margins = _paired_leads(replication, claim)
         evidence = f"The error is lower in {tally(gains, margins)}." if len(gains) else "Not run."
         verdict = _verdict(gains, margins)
-        judged.append(Claim(claim["text"], verdict, _SIGNS[verdict], evidence))
+        judged.append(Claim(claim.text, verdict, _SIGNS[verdict], evidence))
     return judged
 
 
@@ -55,19 +56,20 @@ def _verdict(gains: pd.Series, margins: pd.Series) -> str:
     return HOLDS_IN_PART
 
 
-def _paired_leads(replication: Replication, claim: dict[str, Any]) -> tuple[pd.Series, pd.Series]:
+def _paired_leads(replication: Replication, claim: ClaimFacts) -> tuple[pd.Series, pd.Series]:
     """Return one method's lead over another in each published setting, and its margin."""
-    runs = pd.concat(experiment.runs for experiment in replication.experiments)
-    cells = select(replication.cells, {"method": [claim["better"]]}).dropna(subset="end")
+    cells = replication.cells.dropna(subset="end")
+    ends = pd.concat(experiment.runs for experiment in replication.experiments)
+    ends = ends.set_index([*KEYS, "repeat", "fold"])["end"].sort_index()
     leads, margins = [], []
-    for cell in cells.to_dict("records"):
-        own_runs = select(runs, {"dataset": [cell["dataset"]], "labelled": [cell["labelled"]]})
-        ends = own_runs.pivot_table(values="end", index="repeat", columns="method")
-        if claim["than"] not in ends:
-            continue
-        lead = ends[claim["than"]] - ends[claim["better"]]
-        leads.append(lead.mean())
-        margins.append(
-            corrected_margin(lead.mean(), lead.std(), len(lead), cell["n_train"], cell["n_test"])
-        )
+    for _, better in cells[cells["method"] == claim.better].iterrows():
+        is_rival = cells["method"] == claim.than
+        for key in ("dataset", "labelled", "ensemble", "rule"):
+            if better[key] != NONE:
+                is_rival &= cells[key].isin([better[key], NONE])
+        for _, rival in cells[is_rival].iterrows():
+            lead = (ends[tuple(rival[KEYS])] - ends[tuple(better[KEYS])]).dropna()
+            sizes = better[["n_train", "n_test", "folds"]]
+            leads.append(lead.mean())
+            margins.append(corrected_margin(lead.mean(), lead.std(), len(lead), *sizes))
     return pd.Series(leads, dtype=float), pd.Series(margins, dtype=float)

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ssl_mcs.errors import counted, listing
+from ssl_mcs.experiment.config.published import MEASURES
 from ssl_mcs.reporting.page import Claim
+from ssl_mcs.reporting.replication.agreement import AGREES
 from ssl_mcs.reporting.replication.claims import CONTRADICTED, HOLDS, HOLDS_IN_PART, NOT_SHOWN
 from ssl_mcs.reporting.replication.papers import Fidelity, verdicts
 from ssl_mcs.reporting.replication.replications import Replication
@@ -19,8 +21,12 @@ _VERBS = {
 }
 
 
-def headline(claims: list[Claim]) -> str:
-    """Say whether the paper's claims hold."""
+def headline(claims: list[Claim], result: Fidelity) -> str:
+    """Say whether the paper's claims hold or, if none is known, how many of its figures agree."""
+    if not claims:
+        return (
+            f"{result.counts[AGREES]} of its {counted(result.n_figures, 'figure')} agree with ours."
+        )
     counts = Counter(claim.verdict for claim in claims)
     if set(counts) == {NOT_SHOWN}:
         return "Our results do not show that its claims hold."
@@ -35,7 +41,10 @@ def gaps(result: Fidelity) -> str:
     """Say how near our figures are, beside how near those of a perfect replication would be."""
     if not result.n_cells:
         return "None of its cells was run."
-    ours = f"The median gap to its final errors is {result.median_gap:.2f} points"
+    figures = (
+        "final errors" if result.measure == "end" else f"figures for {MEASURES[result.measure]}"
+    )
+    ours = f"The median gap to its {figures} is {result.median_gap:.2f} points"
     perfect = f"{result.perfect_gap:.2f}"
     if not math.isnan(result.median_gain_gap):
         ours += f", and to its gains {result.median_gain_gap:.2f}"
@@ -45,20 +54,23 @@ def gaps(result: Fidelity) -> str:
     return f"{ours}. By chance alone, a perfect replication would be about {perfect} off."
 
 
-def reading(replication: Replication) -> str:
-    """Say which reading of the paper ran."""
+def reading(replication: Replication) -> Iterator[str]:
+    """Say which reading of the paper ran, if it has any."""
     other = "These are not the bundled settings, so they are no part of the headline."
-    return str(replication.paper.facts["readings"].get(replication.reading, other))
+    if readings := replication.paper.facts.readings:
+        yield readings.get(replication.reading or "", other)
 
 
 def not_run(replication: Replication) -> Iterator[str]:
-    """Name the data sets whose figures are not judged."""
+    """Name the data sets and other rows whose figures are not judged."""
     paper, cells = replication.paper, replication.cells
-    is_missing = cells.groupby("dataset")["end"].transform("count") == 0
-    if is_missing.any():
-        names = map(paper.name_of, cells["dataset"][is_missing].unique())
-        n_figures = counted(len(verdicts(paper, cells[is_missing])), "figure")
-        yield f"Not run: {listing(names)} ({n_figures})."
+    missing = cells[cells["end"].isna()]
+    is_whole = ~missing["dataset"].isin(cells.dropna(subset="end")["dataset"])
+    names = [paper.name_of(name) for name in missing["dataset"][is_whole].unique()]
+    names += [paper.name_of(*map(str, row)) for row in missing[paper.keys][~is_whole].to_numpy()]
+    if names:
+        n_figures = counted(len(verdicts(paper, missing)), "figure")
+        yield f"Not run: {listing(names, ', ' if is_whole.all() else '; ')} ({n_figures})."
 
 
 def provenance(replication: Replication) -> str:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ssl_mcs.experiment.config.published import MEASURES
 from ssl_mcs.reporting.notation import Prose, number
 from ssl_mcs.reporting.replication.agreement import CLOSE, DIFFERS, MARKS
 from ssl_mcs.reporting.replication.papers import fidelity
@@ -17,16 +18,18 @@ def differences_table(replication: Replication) -> Table | None:
     """Return a row for each group of cells in which a figure differs, or the gaps are wide."""
     paper = replication.paper
     keys = [key for key in ("dataset", "ensemble") if key in paper.keys]
-    measures = {"start": "error at the start", "end": "error at the end"}
-    if "start" not in paper.measures:
-        measures = {"accuracy": "accuracy"}
+    measures = _main_measures(replication)
     rows = []
     for names, cells in replication.cells.dropna(subset="end").groupby(keys):
         counts = fidelity(paper, cells).counts
-        mean_gap = (cells["end"] - cells["published_end"]).abs().mean()
-        if not counts[DIFFERS] and mean_gap <= CLOSE:
+        mean_gap = (cells["end"] - cells["given_end"]).abs().mean()
+        if not counts[DIFFERS] and not mean_gap > CLOSE:
             continue
-        means = [cells[name].mean() for m in measures for name in (f"published_{m}", m)]
+        means = [
+            mean
+            for measure, (published, _) in measures.items()
+            for mean in cells[[published, measure]].dropna().mean()
+        ]
         evidence = " ".join(filter(None, (find(replication, cells) for find in _EVIDENCE)))
         name = paper.name_of(*names)
         rows.append(
@@ -35,20 +38,32 @@ def differences_table(replication: Replication) -> Table | None:
     if not rows:
         return None
     headings = [("", "data set"), *(("figures", mark) for mark in MARKS.values())]
-    headings += [(name, side) for name in measures.values() for side in ("paper", "ours")]
+    headings += [(name, side) for _, name in measures.values() for side in ("paper", "ours")]
     over, header = map(list, zip(*headings, ("", "what we know"), strict=True))
     note = (
         f"A row is shown if any of its figures differs, or if its final errors are over {CLOSE} "
         "points from the paper's on average. Its percentages are means over the methods."
     )
-    if measured_readings(paper) is not None:
+    if replication.reading and measured_readings(paper) is not None:
         note += " A reading is one way to fill in what the paper leaves open."
     return Table("What differs", header, rows, 1, note, over=[over])
 
 
+def _main_measures(replication: Replication) -> dict[str, tuple[str, str]]:
+    """Return the measures to show, each with the column of the paper's figure and a heading."""
+    first = replication.paper.measures[0]
+    errors = {name: (f"given_{name}", f"error at the {name}") for name in ("start", "end")}
+    known = {
+        name: both for name, both in errors.items() if replication.cells[both[0]].notna().any()
+    }
+    if known and first != "accuracy":
+        return known
+    return {first: (f"published_{first}", MEASURES[first])}
+
+
 def _beyond_ceiling(replication: Replication, cells: pd.DataFrame) -> str:
     """Point out where the paper's best result beats ours with every label known."""
-    best = cells["published_end"].min()
+    best = cells["given_end"].min()
     ceiling = cells["all_labels_error"].min()
     if not best < ceiling:
         return ""
@@ -61,7 +76,8 @@ def _beyond_ceiling(replication: Replication, cells: pd.DataFrame) -> str:
 
 def _own_spread(replication: Replication, cells: pd.DataFrame) -> str:
     """Point out where the paper's methods start further apart than we are from them."""
-    if "start" not in replication.paper.measures:
+    # Only methods that are given one ensemble must start alike.
+    if "start" not in replication.paper.measures or not replication.paper.facts.ensembles:
         return ""
     starts = cells.groupby("rule")["published_start"].agg(["min", "max"])
     widest_rule = (starts["max"] - starts["min"]).idxmax()

@@ -5,10 +5,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ssl_mcs.experiment.config.published import MEASURES, Paper
 from ssl_mcs.reporting.curves import error_curves, learning_curves
 from ssl_mcs.reporting.plotting import COLUMN_INCHES, Plot, legend, panels
 from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
-from ssl_mcs.reporting.replication.papers import MEASURES, Paper, select, verdicts
+from ssl_mcs.reporting.replication.papers import select, verdicts
 from ssl_mcs.reporting.replication.replications import Replication
 
 # Shapes tell the verdicts apart without the colours, which are those of the page.
@@ -30,16 +31,16 @@ def plots(replication: Replication) -> dict[str, Plot]:
         found["overview"] = _overview(figures)
         found["published-against-reproduced"] = _by_measure(paper, figures)
     curves = pd.concat(experiment.mean_curves for experiment in replication.experiments)
-    for place, figure in paper.facts["figures"].items():
-        title = f"Figure {place}. {figure['title']}"
-        summary = select(replication.summary, figure["cells"])
+    for place, figure in paper.facts.figures.items():
+        title = f"Figure {place}. {figure.title}"
+        summary = select(replication.summary, figure.cells)
         if not len(summary):
             continue
         if "labelled_share" in paper.keys:
-            published = select(paper.cells, figure["cells"])
+            published = select(paper.cells, figure.cells) if "accuracy" in paper.measures else None
             found[f"figure-{place}"] = learning_curves(title, summary, published=published)
         else:
-            found[f"figure-{place}"] = error_curves(title, select(curves, figure["cells"]))
+            found[f"figure-{place}"] = error_curves(title, select(curves, figure.cells))
     return found
 
 

@@ -1,35 +1,41 @@
 """A paper's tables, in its layout, with our figures beside its own."""
 
-import math
-from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from ssl_mcs.reporting.notation import Bold, Prose, number
+from ssl_mcs.experiment.config.published import MEASURES, SIZES, Paper
+from ssl_mcs.reporting.notation import Bold, Prose, number, slug
 from ssl_mcs.reporting.replication.agreement import KEY_TO_MARKS, NOT_RUN, marked
 from ssl_mcs.reporting.replication.claims import RULE, judge_claims
 from ssl_mcs.reporting.replication.differences import differences_table
-from ssl_mcs.reporting.replication.papers import MEASURES, Paper, select, verdicts
+from ssl_mcs.reporting.replication.papers import select, verdicts
 from ssl_mcs.reporting.replication.readings import readings_table
 from ssl_mcs.reporting.replication.replications import Replication
 from ssl_mcs.reporting.summaries import has_rebound
 from ssl_mcs.reporting.text_tables import Table
 
-_ROSE = "an error that fell, and then rose by more than one point, as in the paper"
+_ROSE = "an error that fell, and then rose by more than one point"
 _ABSENT = "–"
 
 
 def tables(replication: Replication) -> dict[str, Table]:
     """Return the paper's tables by the stems of their file names."""
     paper = replication.paper
-    found = {"claims": _claims_table(replication), "margins": margins_table(replication)}
-    found["table-1"] = _datasets_table(replication)
-    if "ensembles" in paper.facts:
+    found = {}
+    if paper.facts.claims:
+        found["claims"] = _claims_table(replication)
+    found["margins"] = margins_table(replication)
+    if paper.facts.datasets:
+        found["table-1"] = _datasets_table(replication)
+    if paper.facts.ensembles:
         found["table-2"] = _ensembles_table(replication)
-    for place, title in paper.facts["tables"].items():
-        cells = select(replication.cells, {"table": [int(place)]})
-        found[f"table-{place}"] = _results_table(f"Table {place}. {title}", paper, cells)
+    for name, stem in result_stems(paper).items():
+        title = ". ".join(filter(None, [f"Table {name}", paper.facts.tables.get(name)]))
+        cells = select(replication.cells, {"table": [name]})
+        found[stem] = _results_table(
+            title if name else "The paper's figures and ours", paper, cells
+        )
     if differences := differences_table(replication):
         found["differences"] = differences
     if not replication.name and (readings := readings_table(paper)):
@@ -37,14 +43,32 @@ def tables(replication: Replication) -> dict[str, Table]:
     return found
 
 
+def result_stems(paper: Paper) -> dict[str, str]:
+    """Return the stem for each of the paper's tables of results, by its name in the paper."""
+    stems: dict[str, str] = {}
+    for name in paper.cells["table"].unique():
+        stem = f"table-{slug(name)}" if name else "table"
+        stems[name] = f"{stem}-{len(stems)}" if stem in stems.values() else stem
+    return stems
+
+
+def _telling_keys(paper: Paper, cells: pd.DataFrame) -> list[str]:
+    """Return the paper's keys, but for a number of labels that all these cells share."""
+    return [key for key in paper.keys if key not in SIZES or cells[key].nunique() > 1]
+
+
+def _shown(key: str, value: Any) -> str:
+    return f"{100 * value:g}%" if key == "labelled_share" else str(value)
+
+
 def margins_table(replication: Replication) -> Table:
     """Return each figure that was run, with its margin and verdict."""
     paper = replication.paper
-    keys = [key for key in paper.keys if key != "labelled_share"]
+    keys = _telling_keys(paper, paper.cells)
     rows = []
     for figure in verdicts(paper, replication.cells).dropna(subset="ours").to_dict("records"):
         numbers = [number(figure[name]) for name in ("published", "ours", "margin")]
-        names = [*(str(figure[key]) for key in keys), MEASURES[figure["measure"]]]
+        names = [*(_shown(key, figure[key]) for key in keys), MEASURES[figure["measure"]]]
         rows.append([*names, *numbers, figure["verdict"]])
     header = [*keys, "measure", "paper", "ours", "margin", "verdict"]
     note = (
@@ -61,17 +85,15 @@ def _claims_table(replication: Replication) -> Table:
 
 
 def _datasets_table(replication: Replication) -> Table:
-    published = replication.paper.facts["datasets"]
+    published = replication.paper.facts.datasets
     ours = {k: v for e in replication.experiments for k, v in e.manifest["datasets"].items()}
     labelled = replication.summary.groupby("dataset")["labelled"].first()
     columns, rows = list(next(iter(published.values()))), []
     for name, facts in published.items():
-        own = {**ours.get(name, {}), "labelled": labelled.get(name)}
-        rows.append([name, "paper", *(str(facts[column]) for column in columns)])
-        rows.append(
-            [name, "ours", *(str(own[c]) if name in labelled else NOT_RUN for c in columns)]
-        )
-    note = replication.paper.facts["datasets_note"]
+        own = ours[name] | {"labelled": labelled[name]} if name in labelled else {}
+        rows.append([name, "paper", *(str(facts.get(column, "")) for column in columns)])
+        rows.append([name, "ours", *(str(own.get(column, NOT_RUN)) for column in columns)])
+    note = replication.paper.facts.datasets_note
     return Table("Table 1. The data sets", ["data set", "source", *columns], rows, 2, note)
 
 
@@ -90,7 +112,7 @@ def _ensembles_table(replication: Replication) -> Table:
                 else [NOT_RUN] * 2
             ),
         ]
-        for name, ensembles in replication.paper.facts["ensembles"].items()
+        for name, ensembles in replication.paper.facts.ensembles.items()
         for ensemble, members in ensembles.items()
     ]
     note = (
@@ -104,41 +126,49 @@ def _ensembles_table(replication: Replication) -> Table:
 
 def _results_table(title: str, paper: Paper, cells: pd.DataFrame) -> Table:
     """Set the methods side by side, and each of our figures beside the paper's."""
-    groups = [key for key in ("rule",) if key in paper.keys]
-    keys = [key for key in ("dataset", "ensemble") if key in paper.keys]
-    methods = cells["method"].unique()
+    telling = _telling_keys(paper, cells)
+    groups = [key for key in (*SIZES, "rule") if key in telling]
+    keys = [key for key in ("dataset", "ensemble") if key in telling]
+    columns = [
+        (method, measure)
+        for method, own in cells.groupby("method", sort=False)
+        for measure in paper.measures
+        if own[f"published_{measure}"].notna().any()
+    ]
     rows = []
-    for _, own in cells.groupby([*groups, *keys], sort=False):
+    # Each group's rows stand together, in the order of the paper's.
+    order = cells.groupby(groups, sort=False).ngroup() if groups else cells.index.to_series()
+    for _, own in cells.iloc[order.argsort(kind="stable")].groupby([*groups, *keys], sort=False):
         first = own.iloc[0]
-        row = [paper.name_of(first[key]) for key in groups]
+        row = [paper.name_of(_shown(key, first[key])) for key in groups]
         row.append(paper.name_of(*first[keys]))
-        for cell in own.set_index("method").loc[methods].to_dict("records"):
-            row += _pairs(paper, cell)
+        by_method = own.set_index("method").to_dict("index")
+        for method, measure in columns:
+            row += _pair(by_method[method], measure) if method in by_method else ("", "")
         rows.append(row)
-    headings = [("", "", name) for name in [*groups, "data set"]]
+    headings = [("", "", name.removesuffix("_share")) for name in [*groups, "data set"]]
     headings += [
         (paper.name_of(method), MEASURES[measure], side)
-        for method in methods
-        for measure in paper.measures
+        for method, measure in columns
         for side in ("paper", "ours")
     ]
-    by_method, by_measure, header = map(list, zip(*headings, strict=True))
-    over = [by_method, by_measure] if len(paper.measures) > 1 else [by_method]
+    by_name, by_measure, header = map(list, zip(*headings, strict=True))
+    over = [by_name, by_measure] if len(paper.measures) > 1 else [by_name]
     note = f"In percent. {KEY_TO_MARKS}"
+    if len(paper.measures) == 1:
+        note = f"The measure is {MEASURES[paper.measures[0]]}, in percent. {KEY_TO_MARKS}"
     if cells["end"].isna().any():
         note += f" {_ABSENT} was not run."
     return Table(title, header, rows, len(groups) + 1, note, _ROSE, over)
 
 
-def _pairs(paper: Paper, cell: dict[str, Any]) -> Iterator[str]:
-    """Yield the paper's figure and ours for each measure of a cell."""
-    has_gains = "delta_end" in paper.measures
-    theirs_rose = has_gains and has_rebound(
-        cell["published_delta_best"], cell["published_delta_end"]
-    )
-    ours_rose = has_gains and has_rebound(cell["delta_best"], cell["delta_end"])
-    for name in paper.measures:
-        theirs = number(cell[f"published_{name}"])
-        ours = _ABSENT if math.isnan(cell[name]) else marked(cell[name], cell[f"verdict_{name}"])
-        yield Bold(theirs) if theirs_rose else theirs
-        yield Bold(ours) if ours_rose else ours
+def _pair(cell: dict[str, Any], measure: str) -> tuple[str, str]:
+    """Return the paper's figure and ours."""
+    theirs = number(cell[f"published_{measure}"])
+    ours = marked(cell[measure], cell[f"verdict_{measure}"]) or _ABSENT
+    if "published_delta_best" in cell:
+        if has_rebound(cell["published_delta_best"], cell["given_delta_end"]):
+            theirs = Bold(theirs)
+        if has_rebound(cell["delta_best"], cell["delta_end"]):
+            ours = Bold(ours)
+    return theirs, ours

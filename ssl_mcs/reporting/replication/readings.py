@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ssl_mcs.experiment.config.published import Paper
 from ssl_mcs.files import DATA
-from ssl_mcs.reporting.replication.papers import Paper
 from ssl_mcs.reporting.text_tables import Table
 
 _NOTE = (
@@ -17,7 +17,7 @@ _NOTE = (
 def measured_readings(paper: Paper) -> pd.DataFrame | None:
     """Return each reading's cells with their gaps to the paper, if they were measured."""
     path = DATA / "readings" / f"{paper.name}.csv"
-    if not path.exists():
+    if not paper.facts.readings or not path.exists():
         return None
     cells = pd.read_csv(path).merge(paper.cells, on=paper.keys, suffixes=("", "_published"))
     cells["gain"] = cells["start"] - cells["end"]

@@ -6,14 +6,15 @@ from functools import cache, cached_property
 
 import pandas as pd
 
+from ssl_mcs.experiment.config.published import SHARE_DECIMALS, SIZES, Paper
 from ssl_mcs.experiment.config.settings import Config, read_config
 from ssl_mcs.experiment.storage.results import Experiment
+from ssl_mcs.experiment.tasks import digest
 from ssl_mcs.files import CONFIGS, bundled_configs
-from ssl_mcs.reporting.replication.papers import Paper, match
-from ssl_mcs.reporting.summaries import with_intervals
+from ssl_mcs.reporting.replication.papers import match, with_spreads
 
 # The keys of a config that say how a paper is read. Seeds and repeats may differ.
-_PROTOCOL = {"paper", "dataset", "split", "ensembles", "methods", "rules"}
+_PROTOCOL = {"paper", "dataset", "split", "standardise", "ensembles", "methods", "rules"}
 
 
 @dataclass
@@ -35,11 +36,22 @@ class Replication:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        return pd.concat(map(with_intervals, self.experiments), ignore_index=True)
+        return pd.concat(map(with_spreads, self.experiments), ignore_index=True)
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         return match(self.paper, self.summary)
+
+
+def papers_of(experiments: list[Experiment]) -> list[Paper]:
+    """Return each paper that the experiments replicate, the one with most figures first."""
+    papers = {_identity(e.paper): e.paper for e in experiments if e.paper}
+    return sorted(papers.values(), key=lambda paper: -paper.cells[paper.measures].count().sum())
+
+
+def _identity(paper: Paper) -> str:
+    """Two versions of one file are two papers."""
+    return digest(paper.to_store())
 
 
 def replications(paper: Paper, experiments: list[Experiment]) -> list[Replication]:
@@ -47,39 +59,41 @@ def replications(paper: Paper, experiments: list[Experiment]) -> list[Replicatio
 
     The first has the headline if it follows a bundled reading, and the default one comes first.
     """
-    readings = list(paper.facts["readings"])
+    readings = list(paper.facts.readings)
     found: dict[tuple[int, str], Replication] = {}
-    own = [e for e in experiments if e.paper == paper.name and len(e.summary)]
+    identity = _identity(paper)
+    own = [e for e in experiments if e.paper and _identity(e.paper) == identity and len(e.summary)]
     # A copy of a folder comes after the original.
     for experiment in sorted(own, key=lambda e: e.title != e.name):
         reading = _reading_of(experiment)
         rank = readings.index(reading) if reading else len(readings)
         for name, part in _parts(paper, experiment):
-            # The experiments of a bundled reading go together, unless they share a data set.
+            # The experiments of one reading go together, unless they share a cell.
             shared = found.get((rank, ""))
-            is_apart = not reading or _overlap(shared, part)
+            is_apart = bool(readings and not reading) or _overlap(shared, part)
             key = (rank, name if is_apart else "")
             if key not in found:
                 found[key] = Replication(paper, [], reading, key[1] or f"{reading} reading")
             found[key].experiments.append(part)
     ordered = [found[key] for key in sorted(found)]
-    if ordered and ordered[0].reading:
+    if ordered and (ordered[0].reading or not readings):
         ordered[0].name = ""
     return ordered
 
 
 def _overlap(replication: Replication | None, experiment: Experiment) -> bool:
-    """Tell whether a replication has one of an experiment's data sets already."""
+    """Tell whether a replication has one of the published cells of an experiment already."""
     if replication is None:
         return False
-    datasets = {name for own in replication.experiments for name in own.summary["dataset"]}
-    return not datasets.isdisjoint(experiment.summary["dataset"])
+    keys = replication.paper.keys
+    cells = (e.summary[keys].round(SHARE_DECIMALS) for e in [*replication.experiments, experiment])
+    return bool(pd.concat(part.drop_duplicates() for part in cells).duplicated().any())
 
 
 def _parts(paper: Paper, experiment: Experiment) -> Iterator[tuple[str, Experiment]]:
     """Split an experiment by its labelled rows, where it has several sizes and the paper one."""
     sizes = experiment.summary.groupby("dataset")["labelled"].nunique()
-    if "labelled_share" in paper.keys or sizes.max() == 1:
+    if set(SIZES) & set(paper.keys) or sizes.max() == 1:
         yield experiment.title, experiment
         return
     for size in experiment.summary["labelled"].unique():
@@ -88,6 +102,8 @@ def _parts(paper: Paper, experiment: Experiment) -> Iterator[tuple[str, Experime
 
 def _reading_of(experiment: Experiment) -> str | None:
     """Return the reading of the bundled config that an experiment follows, if there is one."""
+    if experiment.manifest["published"]:
+        return None
     stored = experiment.manifest["config"]
     known = {key: value for key, value in stored.items() if key in _PROTOCOL}
     config = Config.model_validate({"name": "any", **known})

@@ -22,7 +22,7 @@ from ssl_mcs.tables.formats.grid import Grid
 from ssl_mcs.tables.formats.headers import HEADER_WITHIN
 from ssl_mcs.tables.formats.layout import find_layout
 from ssl_mcs.tables.formats.text_files import ASCII, Text, encode
-from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.tables.options import LAST_COLUMN, TableOptions
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 # No cell without one of these could run anything, and most lines have none.
@@ -78,7 +78,8 @@ class DelimitedText(Grid):
         elif declaration:
             self.delimiter = named_delimiter(declaration[1])
         else:
-            self.delimiter = detect_delimiter(lines, known if options.header else None)
+            has_name = options.header and known != LAST_COLUMN
+            self.delimiter = detect_delimiter(lines, known if has_name else None)
         if self.delimiter == SPACES:
             self.blank_label = "?"  # no cell can be empty
         else:

@@ -7,6 +7,7 @@ from typing import Any
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.tables.cells import GAP_WORDS, has_name, tidy
 from ssl_mcs.tables.columns.slips import most
+from ssl_mcs.tables.options import LAST_COLUMN
 
 HEADER_WITHIN = 100
 """The header is among this many first rows. Titles are never nearly as many."""
@@ -28,6 +29,8 @@ def find_header(rows: list[list[Any]], name: str) -> int:
     wide = [line for line, width in enumerate(widths) if 2 * width > max(widths)]
     top = wide[0]
     starts_with_data = _starts_with_data(texts[top:])
+    if name == LAST_COLUMN and not starts_with_data:
+        return top
     for line in [*wide, *range(top)]:
         if not has_name(texts[line], name):
             continue

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.tables.added_columns import has_added_name
+from ssl_mcs.tables.added_columns import has_added_name, target_among
 from ssl_mcs.tables.cells import has_name, tidy
 from ssl_mcs.tables.formats.delimiters import SPACES
 from ssl_mcs.tables.formats.headers import (
@@ -65,7 +65,7 @@ def find_layout(
         raise InputError("has a header but no rows.")
     if delimiter is None:  # a worksheet's rows end where their values do
         titles += [""] * (max(len(rows[line]) for line in lines) - len(titles))
-    target = _place_of(options.target, titles)
+    target = _place_of(target_among(titles, options.target), titles)
     for _ in range(_MOST_SUBHEADINGS if options.header else 0):
         if is_subheading([rows[line] for line in lines[:HEADER_WITHIN]], target):
             pass_over({lines[0]: "units or a second heading"})

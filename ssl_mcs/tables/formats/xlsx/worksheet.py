@@ -21,7 +21,7 @@ from ssl_mcs.tables.formats.xlsx.editing import SheetEditor
 from ssl_mcs.tables.formats.xlsx.package import Package
 from ssl_mcs.tables.formats.xlsx.storing import refuse_long_cell
 from ssl_mcs.tables.formats.xlsx.values import Uncomputed, ValueReader
-from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.tables.options import LAST_COLUMN, TableOptions
 
 
 class Worksheet(Grid):
@@ -144,7 +144,7 @@ def _choose_sheet(package: Package, reader: ValueReader, options: TableOptions, 
         if name == prompts.CHOICES_SHEET:
             continue
         head = (row for _, row in islice(reader.rows(part), HEADER_WITHIN))
-        if any(has_name(row, known) or not options.header for row in head):
+        if any(has_name(row, known) or not options.header or known == LAST_COLUMN for row in head):
             candidates.append(name)
     if len(candidates) > 1:
         raise InputError(

@@ -8,7 +8,7 @@ REPLICATIONS := letter optdigits landsat yeast gaussian bcw ionosphere iris
 # Feltwell is not public: it runs only where a user has supplied it.
 PRIVATE := $(if $(wildcard private/feltwell.csv),feltwell)
 
-.PHONY: test lint reproduce-all check baseline bench readings
+.PHONY: test lint reproduce-all co-forest check baseline bench readings
 
 test: .venv/dev
 	$(BIN)/pytest --numprocesses auto
@@ -22,6 +22,11 @@ lint: .venv/dev
 reproduce-all: .venv/product
 	$(BIN)/ssl-mcs run $(patsubst %,configs/%.yaml,$(REPLICATIONS) $(PRIVATE)) --out $(RESULTS)
 	$(BIN)/ssl-mcs report $(RESULTS)
+
+# A folder of its own keeps this third paper out of the main report.
+co-forest: .venv/product
+	$(BIN)/ssl-mcs run configs/co-forest.yaml --out $(RESULTS)/li-zhou
+	$(BIN)/ssl-mcs report $(RESULTS)/li-zhou
 
 check: .venv/product
 	$(BIN)/ssl-mcs check $(RESULTS)

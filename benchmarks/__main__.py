@@ -15,7 +15,7 @@ BANKING = os.environ.get("BANKING", "")
 # These measure errors, or CPU time on one thread, and so run two at a time. The longest is first.
 SIDE_BY_SIDE = [f"labelling:{BANKING}", "peers", f"mixed:{BANKING}", "auto", "sizes", "loop"]
 SIDE_BY_SIDE += ["genetic", "learners"]
-ALONE = ["estimators", "commands", "auto_speed", "scaling", "compare"]
+ALONE = ["estimators", "commands", "auto_speed", "scaling", "compare", "co_forest", "study"]
 
 if __name__ == "__main__":
     if not sys.argv[1:]:

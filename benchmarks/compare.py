@@ -1,23 +1,42 @@
-"""Every method with its default members on every bundled data set: the config `compare`."""
+"""Every method with its default members on the suite `uci`: the config `compare`.
+
+python -m benchmarks compare[:METHOD,...]
+"""
 
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+import yaml
+
 import ssl_mcs
 from benchmarks.didaci_roli import JOBS
+from ssl_mcs.files import CONFIGS
+from ssl_mcs.reporting.statistics import critical_difference
 
 KEY = ["dataset", "method"]
-REPEATS = 3
 
 
-def measure():
+def measure(*only):
+    config = yaml.safe_load((CONFIGS / "compare.yaml").read_text("utf-8"))
+    config["methods"] = {name: config["methods"][name] for name in only or config["methods"]}
     with TemporaryDirectory() as out:
-        study = ssl_mcs.run("compare", out, jobs=JOBS, repeats=REPEATS, plots=False)
+        study = ssl_mcs.run(config, out, jobs=JOBS, plots=False)
     yield from study.summary[[*KEY, "start", "end"]].to_dict("records")
 
 
 def tables(figures):
-    errors = figures.pivot_table("end", "method", "dataset", sort=False)
-    ranks = errors.rank().mean(axis=1).sort_values()
-    table = errors.map("{:.1f}".format).mask(errors == errors.min(), lambda t: "**" + t + "**")
-    table.insert(0, "Mean rank", ranks.map("{:.1f}".format))
-    return {"compare": table.loc[ranks.index].rename_axis("Method").reset_index()}
+    ends, starts = (figures.pivot_table(stage, "dataset", "method") for stage in ("end", "start"))
+    ranks = ends.rank(axis=1).mean().sort_values()
+    gains = (starts - ends).round(4)
+    is_supervised = (gains == 0).all()
+    table = pd.DataFrame(
+        {
+            "Mean rank": ranks.map("{:.1f}".format),
+            "Mean error": ends.mean().map("{:.1f}".format),
+            "Lowest on": ends.eq(ends.min(axis=1), axis=0).sum(),
+            "Mean gain": gains.mean().map("{:z.1f}".format).mask(is_supervised, ""),
+            "Gains on": (gains > 0).sum().astype(str).mask(is_supervised, ""),
+        }
+    ).loc[ranks.index]
+    table.loc["*Critical difference*"] = [f"{critical_difference(*ends.shape):.1f}", "", "", "", ""]
+    return {"compare": table.rename_axis("Method").reset_index()}

@@ -1,15 +1,6 @@
-description: Every method on every bundled data set
-dataset:
-  - {name: letter, standardise: true}
-  - {name: optdigits, standardise: false} # pixels that are nearly always blank must not be magnified
-  - {name: landsat, standardise: true}
-  - {name: yeast, standardise: true}
-  - {name: gaussian, standardise: true}
-  - {name: bcw, standardise: true}
-  - {name: ionosphere, standardise: true}
-  - {name: iris, standardise: true}
-split: {labelled: 0.1}
-repeats: 10
+description: Every method on the UCI sets that the field uses
+dataset: uci
+split: {folds: 10, labelled: 0.1}
 all_labels: false
 methods:
   auto: {}

@@ -280,7 +280,9 @@ def test_the_downward_search_ends_near_the_best_leave_one_out_bandwidth():
 
 
 @pytest.mark.parametrize("settings", [{"max_depth": 3}, {"min_samples_leaf": 25}])
-def test_a_tree_makes_scikit_learns_splits(settings):
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+def test_a_tree_makes_scikit_learns_splits(settings, criterion):
+    settings = settings | {"criterion": criterion}
     weights = np.random.default_rng(0).uniform(0.5, 2, len(X))  # so that no two splits tie
     ours = learners.TreeClassifier(**settings)
     ours.tune(X, Y)

@@ -28,9 +28,7 @@ def load_bundled(source: Source, split_column: str | None = None) -> Dataset:
         words = [_CLASS, *entry.categorical]
         types = str if entry.categorical == "all" else dict.fromkeys(words, str)
         path = DATA / str(entry.file)
-        frame = pd.read_csv(
-            path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        frame = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     split_column = split_column or entry.split
     kinds = {
         name: "numeric" if cells.dtype.kind in "if" else "categorical"

@@ -5,17 +5,20 @@ import pandas as pd
 
 from benchmarks import development
 from benchmarks.development import MOST_ROWS, TARGET
+from ssl_mcs.files import DATA
 
-NAMES = [*development.NUMERIC, *development.MIXED]
-# The rules of `label` are developed on one half, and judged on the other.
-JUDGED_ON = ["gaussian", "iris", "letter", "yeast", "german", "segment"]
-JUDGED_ON += ["churn", "penguins", "courses", "birds", "tweets"]
-DEVELOPED_ON = [name for name in NAMES if name not in JUDGED_ON]
+DEVELOPED_ON = [*development.NUMERIC, *development.MIXED]
+# Of the other sets of the suite `uci` that have 300 rows, every second one by name.
+JUDGED_ON = ["abalone", "bupa", "contraceptive", "dermatology", "flare", "housevotes", "led7digit"]
+JUDGED_ON += ["mammographic", "movement_libras", "nursery", "penbased", "tic-tac-toe", "vowel"]
 
 
 def table(name, banking):
-    """Return at most 2,000 rows of a development table, in their own order."""
-    frame = development.table(name, banking)
+    """Return at most 2,000 rows of a table, in their own order."""
+    if name in JUDGED_ON:
+        frame = pd.read_csv(DATA / "uci" / f"{name}.csv.gz", dtype={TARGET: str})
+    else:
+        frame = development.table(name, banking)
     return frame.sample(min(len(frame), MOST_ROWS), random_state=0).sort_index(ignore_index=True)
 
 

@@ -2,9 +2,9 @@
 
     python -m benchmarks labelling[:BANKING.csv,TRIAL,...]
 
-It runs on the half of the development tables on which the rules of `label` were not developed, or
-with ``developed`` on the other half. The trials are `habits`, `sequels`, `precision`, `noise` and
-`asking`. Without its file, banking is passed over. `noise` needs ``pip install cleanlab``.
+It runs on tables on which the rules of `label` were not developed, or with ``developed`` on those
+on which they were. The trials are `habits`, `sequels`, `precision`, `noise` and `asking`.
+Without its file, banking is passed over. `noise` needs ``pip install cleanlab``.
 """
 
 import warnings

@@ -128,6 +128,14 @@ def test_a_rare_class_must_be_far_less_likely_to_be_doubted():
     assert doubted(chances, codes).tolist() == [1, 50]
 
 
+@pytest.mark.parametrize(("n_strays", "is_doubted"), [(1, False), (5, True)])
+def test_a_rare_class_whose_labels_stray_is_doubted_sooner(n_strays, is_doubted):
+    codes = 1 * (np.arange(100) < 10)
+    chances = np.full(100, 0.85)
+    chances[:n_strays] = 0.1
+    assert (0 in doubted(chances, codes)) == is_doubted
+
+
 def test_a_row_with_many_copies_is_judged_by_their_labels():
     codes = np.array([0, 0, 0, 1, 1, 1, 1, 0])
     assert doubted(np.full(8, 0.6), codes, np.array([0, 0, 0, 0, 1, 2, 3, 4])).tolist() == [3]

@@ -36,7 +36,8 @@ class ClassShares(Check):
     The labelled shares are divided out first, or a class with few labels would not register.
     """
 
-    threshold = surprise(0.001)
+    # Probabilities are skewed, so chance exceeds this far more often than the normal curve says.
+    threshold = surprise(0.0002)
 
     def __call__(self, comparison: Comparison) -> list[Finding]:
         rows, proba = comparison.rows, comparison.fit.proba

@@ -12,6 +12,8 @@ from ssl_mcs.tables.records.history import Origin
 
 # Advice comes in round numbers.
 _ROWS_AT_A_TIME = 10
+# A fold learns from four fifths of the labels, and error can fall with their square root.
+_LEAST_OF_HELD_OUT_ERROR = 0.8**0.5
 
 
 class Accuracy(NamedTuple):
@@ -36,7 +38,7 @@ def estimate_accuracy(analysis: Analysis) -> Accuracy | None:
     found = estimate_proportions(evidence, rows.is_labelled, analysis.is_right[:, None], chances)
     if found is None:
         return None
-    [low], [high] = found.interval()
+    low, high = _interval(found)
     shift = _shift_without_picks(analysis, found)
     low = max(low + min(shift, 0), 0)
     high = min(high + max(shift, 0), 1)
@@ -53,6 +55,13 @@ def estimate_accuracy(analysis: Analysis) -> Accuracy | None:
         float(high * (1 - unknown) + unknown),
         _rows_to_halve(found),
     )
+
+
+def _interval(found: Proportions, n_more: int = 0) -> tuple[float, float]:
+    """Allow for the blank rows' being predicted from more labels than the held-out ones were."""
+    [low], [high] = found.interval(n_more)
+    least_error = (1 - high) * _LEAST_OF_HELD_OUT_ERROR
+    return float(low), float(1 - least_error)
 
 
 def _shift_without_picks(analysis: Analysis, found: Proportions) -> float:
@@ -73,8 +82,8 @@ def _shift_without_picks(analysis: Analysis, found: Proportions) -> float:
 
 def _rows_to_halve(found: Proportions) -> int | None:
     def width(n_more: int) -> float:
-        [low], [high] = found.interval(n_more)
-        return float(high - low)
+        low, high = _interval(found, n_more)
+        return high - low
 
     # Past half of the blank rows, a person may as well label them all.
     candidates = range(_ROWS_AT_A_TIME, found.n_blank // 2 + 1, _ROWS_AT_A_TIME)

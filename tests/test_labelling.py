@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from sklearn.datasets import make_moons
 
 from ssl_mcs import Labeller, label
+from ssl_mcs.labelling.estimates.intervals import estimate_proportions
 from ssl_mcs.labelling.estimates.precision import find_sure_rows
 from ssl_mcs.labelling.queries import doubts
 from tests.helpers import blobs
@@ -33,7 +34,7 @@ def test_random_labels_get_a_figure_that_holds_and_few_unfamiliar_rows():
     frame.insert(0, "noise", np.random.default_rng(1).normal(size=len(ROWS)))
     result = label(hide(frame, ROWS < 120), "kind")
     low, high = result.interval
-    assert low < accuracy(result, frame) < high < low + 0.2
+    assert low < accuracy(result, frame) < high < low + 0.22
     assert (result.differences, result.is_corrected) == ([], False)
     assert result.baseline == pytest.approx(1 / 3)
     assert result.counts["unfamiliar"] <= 0.03 * 480
@@ -436,3 +437,13 @@ def test_a_labeller_encodes_once_and_agrees_with_a_round_through_a_file(monkeypa
         labeller.answer(dict.fromkeys(range(200)))
     labeller.answer({0: None, 199: "new"})
     assert labeller.result().frame["label_source"][[0, 199]].tolist() == ["predicted", "given"]
+
+
+def test_the_interval_allows_for_the_last_fit_having_more_labels_than_a_fold():
+    result = label(hide(table(spread=6), ROWS < 120), "kind")
+    analysis = result.output.analysis
+    outcomes = analysis.is_right[:, None]
+    found = estimate_proportions(analysis.evidence, analysis.rows.is_labelled, outcomes, None)
+    [low], [high] = found.interval()
+    assert result.interval[0] == pytest.approx(low, abs=0.003)
+    assert 1 - result.interval[1] == pytest.approx(0.89 * (1 - high), abs=0.004)

@@ -1,4 +1,4 @@
-"""Li and Zhou's co-forest: the config `co-forest`, and then each of our two departures from it."""
+"""Li and Zhou's co-forest: the config `co-forest`, and then with each of two other settings."""
 
 from tempfile import TemporaryDirectory
 

@@ -22,7 +22,7 @@ from ssl_mcs.experiment.storage import extras
 from ssl_mcs.experiment.storage.folders import Notify, OwnedFiles, locked
 from ssl_mcs.experiment.storage.manifests import MANIFEST
 from ssl_mcs.experiment.storage.replacing import changes
-from ssl_mcs.experiment.storage.results import Experiment, read_experiment, to_csv
+from ssl_mcs.experiment.storage.results import FAILURES, Experiment, read_experiment, to_csv
 from ssl_mcs.experiment.storage.summarising import summarise
 from ssl_mcs.experiment.versions import has_own_code
 from ssl_mcs.reporting.experiment_plots import plots
@@ -30,7 +30,6 @@ from ssl_mcs.reporting.experiment_tables import brief_table, results_table
 from ssl_mcs.reporting.plotting import FORMATS
 from ssl_mcs.reporting.terminal import for_terminal
 
-FAILURES = "failures.log"
 _MOST_FAILURES_SHOWN = 30
 _TIME_DECIMALS = 6  # a small fit takes under a millisecond
 

@@ -90,6 +90,10 @@ def test_under_cross_validation_the_margin_is_that_of_whole_repeats(published_re
         ("dataset,method,end\niris,near,5\niris,near,6", "row 3 names the same cell"),
         ("dataset,method,end\niris,near,5 ± 1\nwine,near,6", "'5 ± 1'"),
         ("dataset,method,end\niris,near,0.05\nwine,near,0.06", "in percent"),
+        ("dataset,method,macro_f1_end\niris,near,0.92", "in percent"),
+        ("dataset,method,end\niris,near,520", "from 0 to 100"),
+        ("dataset,method,end,End\niris,near,5,6", "more than one column 'end'"),
+        ("dataset,method,end\niris,near,5", "more than one number of labels"),
         ("dataset,method,labelled,end\niris,near,0.2,5", "a column labelled_share"),
         ("dataset,method,labelled_share,end\niris,near,20,5", "a share from 0 to 1"),
         ("dataset,method,end\nIris,NN,5", "matches a cell, such as iris, near"),
@@ -100,6 +104,54 @@ def test_a_paper_that_cannot_be_read_rightly_is_refused_before_any_work(executor
     Path("p.csv").write_text(text + "\n")
     assert cause in run("p.csv", STUDY + "  co-training: {}\nrules: [mean, vote]\n", 2).stderr
     assert not executor.n_tasks
+
+
+@pytest.mark.parametrize(
+    ("facts", "cause"),
+    [
+        ("split_once: [Iris]", "split_once has an unknown dataset 'Iris'"),
+        ("figures: {1: {title: x, cells: {rule: [none]}}}", "a figure has an unknown column"),
+        ("figures: {../1: {title: x, cells: {}}}", "pattern"),
+        ("claims: [{text: x, better: near, than: far}]", "a claim has an unknown method 'far'"),
+    ],
+)
+def test_facts_that_select_no_cell_are_refused(facts, cause):
+    Path("p.csv").write_text("dataset,method,labelled_share,end\niris,near,0.2,5\n")
+    assert cause in run(f"{{file: p.csv, {facts}}}", status=2).stderr
+
+
+def test_small_percentages_are_read_and_what_was_not_measured_is_named():
+    rows = "iris;near;0,2;0,125%;\nwine;near;0,2;0,5%;7\n"
+    Path("p.csv").write_text("dataset;method;labelled_share;end;all_labels_error\n" + rows)
+    run("{file: p.csv, claims: [{text: All gain, gain: {}}], figures: {1: {title: x, cells: {}}}}")
+    assert "Not measured: error with all labels (1 figure)." in said_by("report")
+    assert pd.read_csv("results/report/p-verdicts.csv")["published"].tolist() == [0.125, 0.5, 7]
+
+
+def test_a_figure_that_never_varies_agrees_with_its_rounding_and_each_copy_is_named():
+    study = "dataset: iris\nsplit: {test: 0.3, fixed: true, labelled: 1.0}\nrepeats: 2\n"
+    study += "methods: {near: {supervised: naive-bayes}}\n"
+    run(study=study)
+    [end] = pd.read_csv("results/a/summary.csv")["end"]
+    assert end != round(end, 1)
+    Path("p.csv").write_text(f"dataset,method,end\niris,near,{end:.1f}\n")
+    run("p.csv", study)
+    assert "p: 1 of its 1 figure agree" in said_by("report")
+    run("p.csv", study + "name: b\n")
+    said = said_by("report")
+    assert "p (a): " in said and "p (b): " in said
+
+
+def test_the_check_fails_after_a_run_that_failed_and_kept_the_earlier_results():
+    run()
+    shutil.copy("results/a/summary.csv", "baseline.csv")
+    broken = "{sklearn.neighbors.KNeighborsClassifier: {metric: haversine}}"
+    run(study=STUDY.replace("knn", broken), status=1)
+    assert (
+        "failed: the last run of a" in cli("check", "--baseline", "baseline.csv", status=1).stdout
+    )
+    run()
+    assert "Passed" in said_by("check", "--baseline", "baseline.csv")
 
 
 def test_the_splits_are_those_that_ran_with_their_noise_and_runs_are_timed_on_request():

@@ -12,8 +12,10 @@ import pytest
 import ssl_mcs
 from ssl_mcs.datasets.bundled import load_bundled
 from ssl_mcs.datasets.catalogue import catalogue, suites
+from ssl_mcs.datasets.splits import add_noise
 from ssl_mcs.experiment.config.plan import make_plan
 from ssl_mcs.experiment.config.settings import read_config
+from ssl_mcs.experiment.storage.extras import splits
 from ssl_mcs.tables.options import Source
 from tests.helpers import ROOT, cli
 
@@ -78,6 +80,33 @@ def test_a_glob_gives_each_file_with_its_last_column_as_the_target():
             plan(entry)
 
 
+@pytest.mark.parametrize("name", ["confidence", "review"])
+def test_the_last_column_may_have_a_name_that_label_adds_and_its_output_has_the_same_target(name):
+    table = IRIS.assign(site=list("ab") * 75, **{name: IRIS["species"]}).drop(columns="species")
+    table.to_csv("a.csv", index=False)
+    ssl_mcs.label(table, name).write("b.csv")
+    facts = plan({"files": "*.csv", "target": -1}).facts
+    assert [(f["classes"], f["features"]) for f in facts.values()] == [(3, 5), (3, 5)]
+
+
+def test_files_of_one_name_are_told_by_their_folders_and_keep_their_own_row_numbers():
+    for folder, rows in (("a/x", IRIS), ("b/x", IRIS[50:])):
+        Path(folder).mkdir(parents=True)
+        rows.to_csv(f"{folder}/d.csv", index=False)
+    assert list(plan({"files": "**/*.csv", "target": -1}).facts) == ["a/x/d.csv", "b/x/d.csv"]
+    whole = {"file": "a/x/d.csv", "name": "whole", "drop_classes": [IRIS["species"][0]]}
+    entries = [entry | {"target": -1} for entry in (whole, {"file": "b/x/d.csv"})]
+    first_rows = splits(plan(entries)).groupby("dataset")["row"].min()
+    assert first_rows.to_dict() == {"whole": 50, "d": 0}
+
+
+def test_noise_has_its_share_on_average_and_leaves_two_classes():
+    labels = np.array([0, 0, 0, 0, 1, 1, -1])
+    noisy = np.array([add_noise(labels, 0.3, 2, seed) for seed in range(500)])
+    assert np.mean((noisy != labels)[:, :6]) == pytest.approx(0.3, abs=0.01)
+    assert (noisy[:, :6].std(axis=1) > 0).all() and (noisy[:, 6] == -1).all()
+
+
 def write_partitions(name="iris-ssl20"):
     """Three folds, whose training files start with one labelled row more than their truths."""
     attributes = "".join(f"@attribute {column} real [0, 9]\n" for column in IRIS.columns[:4])
@@ -107,6 +136,8 @@ def test_keels_partitions_keep_their_folds_and_their_hidden_labels_score_the_tra
     first = pd.read_csv(study.folder / "splits.csv").query("fold == 0")
     assert first["row"][first["part"] == "labelled"].tolist() == [0, *range(1, 101, 5)]
     assert first["row"][first["part"] == "test"].tolist() == list(range(101, 151))
+    with pytest.raises(ValueError, match="is 'species', and not 'kind'"):
+        plan({"partitions": "keel", "target": "kind"})
     assert (
         "overrule the split's labelled"
         in plan({"partitions": "keel"}, split={"labelled": 0.5}).notes[0]
@@ -158,6 +189,10 @@ def test_openml_is_asked_once_and_its_failures_are_named(monkeypatch, tmp_path):
     assert [facts["iris"][name] for name in ("rows", "features", "classes")] == [150, 4, 3]
     with pytest.raises(ValueError, match="OpenML has no data set 7"):
         plan({"openml": 7})
+    cut_off = (recorded / "api-v1-jd-61.json.gz").read_bytes()[:-40]
+    monkeypatch.setattr("sklearn.datasets._openml.urlopen", lambda *_, **__: Reply(cut_off))
+    with pytest.raises(ValueError, match="OpenML cannot be reached"):
+        plan({"openml": 9})
     monkeypatch.setattr("sklearn.datasets._openml.urlopen", be_down)
     assert plan({"openml": 61}).facts == facts
     with pytest.raises(ValueError, match=r"OpenML cannot be reached.*no route"):

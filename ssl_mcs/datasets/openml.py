@@ -1,7 +1,9 @@
 """Data sets from OpenML, which scikit-learn downloads once and then keeps."""
 
 import warnings
+import zlib
 from http.client import HTTPException
+from json import JSONDecodeError
 from urllib.error import HTTPError
 
 from ssl_mcs.datasets.loading import Loaded, load_table
@@ -20,7 +22,7 @@ def load_openml(data_id: int, source: Source, split_column: str | None) -> tuple
         # It warns before each new try, and the error says as much.
         with warnings.catch_warnings(action="ignore"):
             fetched = fetch_openml(data_id=data_id, as_frame=True, n_retries=1)
-    except (OSError, HTTPException) as error:
+    except (OSError, HTTPException, EOFError, JSONDecodeError, zlib.error) as error:
         if isinstance(error, HTTPError) and error.code in _NO_SUCH_DATA:
             raise InputError(f"OpenML has no data set {data_id}.") from None
         raise InputError(

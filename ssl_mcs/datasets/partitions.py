@@ -13,7 +13,7 @@ from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_table
 from ssl_mcs.errors import InputError, listing
 from ssl_mcs.tables.formats.opening import open_file
-from ssl_mcs.tables.options import Source
+from ssl_mcs.tables.options import LAST_COLUMN, Source
 from ssl_mcs.tables.table import read_table
 
 # As in iris-ssl10-10-3tra.dat: the name, the percentage of labels, the folds, and this fold.
@@ -39,6 +39,7 @@ def load_partitions(folder: Path, source: Source) -> list[Partitions]:
     if not found:
         raise InputError(f"{folder} holds no file with a name such as iris-ssl10-10-1tra.dat.")
     short_names = [files[0][2] for files in found.values()]
+    full_names = [full_name for _, full_name in found]
     loaded = []
     for (parent, full_name), files in found.items():
         _, name, percent, n_folds, _ = files[0].groups()
@@ -48,7 +49,9 @@ def load_partitions(folder: Path, source: Source) -> list[Partitions]:
                 f"{parent} needs one training file for each of {full_name}'s {n_folds} folds."
             )
         folds = [_load_fold(parent / f"{full_name}-{n_folds}-{n}", source) for n in numbers]
-        if short_names.count(name) > 1:
+        if full_names.count(full_name) > 1:
+            name = (parent.relative_to(folder) / full_name).as_posix()
+        elif short_names.count(name) > 1:
             name = full_name
         loaded.append(Partitions(name, parent, folds, int(percent) / 100 if percent else None))
     return loaded
@@ -57,6 +60,8 @@ def load_partitions(folder: Path, source: Source) -> list[Partitions]:
 def _load_fold(stem: Path, source: Source) -> Dataset:
     """Return the training rows, and then the test rows."""
     train, target = _read(Path(f"{stem}tra.dat"), source)
+    if "target" in source.model_fields_set and source.target not in (target, LAST_COLUMN):
+        raise InputError(f"the target of {stem}tra.dat is {target!r}, and not {source.target!r}.")
     test, _ = _read(Path(f"{stem}tst.dat"), source)
     if list(test) != list(train):
         raise InputError(

@@ -12,6 +12,7 @@ Amount = int | float
 """A whole number is a count of rows, and a fraction a share."""
 
 _LEAST_PER_CLASS = 2
+_MOST_DRAWS = 100  # of noise, until the labels still have two classes
 
 
 class Split(NamedTuple):
@@ -87,10 +88,15 @@ def add_noise(labels: Ints, share: float, n_classes: int, seed: int) -> Ints:
     """Return labels of which a share has been given another class, each class as likely."""
     rng = np.random.default_rng(seed)
     given = np.flatnonzero(labels != UNLABELED)
-    wrong = rng.choice(given, _count(share, len(given), "noise"), replace=False)
-    noisy = labels.copy()
-    noisy[wrong] = (labels[wrong] + rng.integers(1, n_classes, len(wrong))) % n_classes
-    return noisy
+    # Rounded at random, the share is right on average even with a handful of labels.
+    n_wrong = int(round(share * len(given), 9) + rng.random())
+    for _ in range(_MOST_DRAWS):
+        wrong = rng.choice(given, n_wrong, replace=False)
+        noisy = labels.copy()
+        noisy[wrong] = (labels[wrong] + rng.integers(1, n_classes, n_wrong)) % n_classes
+        if np.ptp(noisy[given]):
+            return noisy
+    raise InputError(f"noise {share} leaves the {len(given)} labels with only one class.")
 
 
 def _count(amount: Amount, available: int, name: str) -> int:

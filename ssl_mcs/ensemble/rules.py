@@ -65,8 +65,9 @@ def weighted_vote(proba: Floats, weights: Floats) -> Floats:
     array([[0.25, 0.75]])
     """
     weights = np.asarray(weights, float)
-    if weights.shape != proba.shape[:1] or not (weights >= 0).all() or not weights.any():
-        raise ValueError(f"weights needs {len(proba)} numbers from 0, of which one is above it.")
+    are_valid = (weights >= 0).all() and 0 < weights.sum() < np.inf
+    if weights.shape != proba.shape[:1] or not are_valid:
+        raise ValueError(f"weights needs {len(proba)} finite numbers from 0, not all 0.")
     return normalize(tally(proba.argmax(axis=2), proba.shape[2], weights[:, None]))
 
 

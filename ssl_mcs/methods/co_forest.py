@@ -23,21 +23,20 @@ class CoForestClassifier(SemiSupervisedEnsemble):
     A tree takes those rows, weighted by that confidence, only while the others' out-of-bag error
     falls, and only so much weight that the expected weight of wrong labels falls too.
 
-    Departures from the paper: a tree keeps its first, stratified replica of the labelled rows, so
-    that the out-of-bag error stays honest in later rounds; the weight to beat in the first
+    Departures from the paper: the first replicas are stratified; the weight to beat in the first
     round is a tenth of the unlabelled rows, at most 100; and the mean probability breaks ties.
 
     Parameters
     ----------
     estimator : classifier, default=None
-        By default a tree that tries log2 of the features at each split.
+        By default Weka's random tree, which splits by entropy among log2 + 1 of the features.
     n_estimators : int, default=6
         The number of trees.
     threshold : float, default=0.75
         The share of the other trees that must be exceeded by those that agree on a row.
-    regrow_on : {"all", "replica"}, default="replica"
+    regrow_on : {"all", "replica"}, default="all"
         Whether a tree is grown again on all the labelled rows, as in the paper, or on its first
-        replica of them.
+        replica of them, which keeps the out-of-bag error honest but ends with more errors.
     {n_jobs}
     {common_parameters}
 
@@ -64,7 +63,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         *,
         n_estimators: Annotated[Count, Field(ge=2)] = 6,
         threshold: Share = 0.75,
-        regrow_on: Literal["all", "replica"] = "replica",
+        regrow_on: Literal["all", "replica"] = "all",
         n_jobs: Jobs = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
@@ -78,7 +77,9 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         self.random_state = random_state
 
     def _estimators(self) -> list[Any]:
-        tree = TreeClassifier(max_features="log2") if self.estimator is None else self.estimator
+        tree = self.estimator
+        if tree is None:
+            tree = TreeClassifier(criterion="entropy", max_features="log2+1")
         return [tree] * self.n_estimators
 
     def combine(self, proba: Floats) -> Floats:

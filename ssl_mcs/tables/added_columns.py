@@ -42,7 +42,15 @@ def target_among(names: list[str], target: str) -> str:
     """Return a target's name, which for the last column is that of the last that was not added."""
     if target != LAST_COLUMN or LAST_COLUMN in names:
         return target
-    return next((name for name in reversed(names) if name and not has_added_name(name)), target)
+    named = [name for name in names if name]
+    own = list(named)
+    for role in reversed(ADDED):
+        if own and is_named_as(own[-1], role):
+            own.pop()
+    # Any one of those names but the record's may well be that of a user's own column.
+    if len(named) - len(own) == 1 and not is_named_as(named[-1], RECORD):
+        return named[-1]
+    return own[-1] if own else target
 
 
 def has_added_name(name: str) -> bool:

@@ -1,6 +1,7 @@
 """From one entry of a config's `dataset` to the data sets that it stands for."""
 
 import glob
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -65,8 +66,9 @@ def _of_files(
     if not files:
         raise InputError(f"no file matches {folder / pattern}.")
     stems = list(map(_stem, files))
+    shared = os.path.commonpath([file.parent for file in files])
     for file, stem in zip(files, stems, strict=True):
-        name = stem if stems.count(stem) == 1 else f"{file.parent.name}/{file.name}".lstrip("/")
+        name = stem if stems.count(stem) == 1 else file.relative_to(shared).as_posix()
         yield _of_table(name, load_file(folder / file, entry, split_column), folder / file)
 
 

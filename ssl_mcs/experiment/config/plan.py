@@ -57,12 +57,12 @@ class Runs(NamedTuple):
 class Plan:
     """All that a config asks for.
 
-    `datasets` are keyed by their fingerprints, and `facts` and `files` by their names. `control` is
-    the control method's name, with its ensemble and rule.
+    `parts`, `facts` and `files` are keyed by the data sets' names, and each one's parts by their
+    fingerprints. `control` is the control method's name, with its ensemble and rule.
     """
 
     config: Config
-    datasets: dict[str, Dataset] = field(default_factory=dict)
+    parts: dict[str, dict[str, Dataset]] = field(default_factory=dict)
     facts: dict[str, dict[str, Any]] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     cells: dict[Cell, Runs] = field(default_factory=dict)
@@ -72,6 +72,11 @@ class Plan:
     paper: Paper | None = None
     """A paper of the user's own."""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def datasets(self) -> dict[str, Dataset]:
+        """What the tasks run on, by fingerprint."""
+        return {key: part for parts in self.parts.values() for key, part in parts.items()}
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
@@ -144,7 +149,7 @@ def _split_data(plan: Plan, document: Document) -> Iterator[tuple[Data, Splittin
             with document.at(*(("dataset", index, "split") if entry.split else ("split",))):
                 splitting = plan_splits(data, settings)
             plan.facts[data.name] = splitting.facts
-            plan.datasets |= {part.fingerprint: part for part in data.parts}
+            plan.parts[data.name] = {part.fingerprint: part for part in data.parts}
             plan.notes += [f"{data.name}: {remark}" for remark in data.remarks]
             if data.path:
                 plan.files[data.name] = data.path

@@ -40,6 +40,8 @@ MEASURES = {
 SHARE_DECIMALS = 4
 """As many as a summary has."""
 
+_PERCENTAGES = MEASURES.keys() - {"delta_best", "delta_end", "kappa"}
+_SCORES = ("accuracy", "macro_f1_start", "macro_f1_end", "agreement")  # which are never near zero
 _TABLE = "table"  # the column that says which of the paper's tables a row is in
 
 
@@ -116,8 +118,7 @@ def read_paper(facts: PaperFacts, folder: Path) -> tuple[Paper, list[str]]:
         if is_repeat.any():
             row = table.labels.lines[is_repeat.argmax()] + 1
             raise InputError(f"row {row} names the same cell as an earlier row.")
-        _refuse_fractions(paper)
-        _refuse_strange_claims(paper)
+        _refuse_strange_cells(paper)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return paper, remarks
@@ -135,6 +136,13 @@ def unmatched_rows(paper: Paper, ours: pd.DataFrame) -> Iterator[str]:
         if (n_values > 1).any():
             row = _describe(paper.cells[paper.keys], n_values.idxmax())
             raise InputError(f"{row} runs with more than one {key}. Give the paper a column {key}.")
+    n_sizes = matched.groupby("row")["labelled"].nunique()
+    if not set(SIZES) & set(paper.keys) and (n_sizes > 1).any():
+        row = _describe(paper.cells[paper.keys], n_sizes.idxmax())
+        raise InputError(
+            f"{row} runs with more than one number of labels. Give the paper a column "
+            "labelled or labelled_share."
+        )
     rest = paper.cells[paper.keys].drop(index=matched["row"])
     if len(rest):
         rows = listing((_describe(rest, row) for row in rest.index), "; ")
@@ -147,6 +155,9 @@ def _describe(cells: pd.DataFrame, row: int) -> str:
 
 def _read_cells(table: Table) -> pd.DataFrame:
     columns = {name.casefold(): column for name, column in table.columns.items()}
+    for name, column in table.columns.items():
+        if columns[name.casefold()] is not column:
+            raise InputError(f"has more than one column {name.casefold()!r}.")
     if "dataset" not in columns:
         raise InputError("has no column dataset.")
     cells = pd.DataFrame(
@@ -156,7 +167,9 @@ def _read_cells(table: Table) -> pd.DataFrame:
         cells[name] = pd.Series(columns[name].row_texts).replace("", NONE)
     numeric = {name: columns[name] for name in (*SIZES, *MEASURES) if name in columns}
     for name, column in numeric.items():
-        cells[name] = _numbers(table, column, may_be_empty=name in MEASURES)
+        cells[name] = _numbers(table, column, is_measure=name in MEASURES)
+        if name in _PERCENTAGES:
+            _refuse_other_than_percent(name, cells[name].dropna(), column)
     if "labelled" in cells:
         cells["labelled"] = _counts(cells["labelled"])
     if "labelled_share" in cells:
@@ -170,14 +183,16 @@ def _read_cells(table: Table) -> pd.DataFrame:
     return cells.dropna(axis="columns", how="all")
 
 
-def _numbers(table: Table, column: Column, *, may_be_empty: bool) -> Any:
-    if not column.distinct.is_filled.any() and may_be_empty:
+def _numbers(table: Table, column: Column, *, is_measure: bool) -> Any:
+    if not column.distinct.is_filled.any() and is_measure:
         return float("nan")
     options = TableOptions(columns={column.name: "numeric"})
+    if is_measure:  # none reaches a thousand, so its only mark is the decimal one
+        options = options.model_copy(update={"decimal": "," if _has(column, ",") else "."})
     [feature] = table.read_features([column.name], options)
     if feature.strays:
         raise InputError(f"column {column.name!r} has {feature.strays.first}, which is no number.")
-    if feature.is_gap.any() and not may_be_empty:
+    if feature.is_gap.any() and not is_measure:
         raise InputError(
             f"column {column.name!r} is empty in row {column.lines[feature.is_gap.argmax()] + 1}."
         )
@@ -190,20 +205,39 @@ def _counts(labelled: pd.Series) -> pd.Series:
     return labelled.astype(int)
 
 
-def _refuse_fractions(paper: Paper) -> None:
-    """Refuse accuracies, or many errors, of which none reaches one percent."""
-    for name in ("accuracy", "start", "end"):
-        figures = paper.cells.get(name, pd.Series()).dropna()
-        if len(figures) > (name != "accuracy") and figures.max() <= 1:
-            raise InputError(f"no {name} is above 1. Give it in percent, as summary.csv does.")
+def _has(column: Column, mark: str) -> bool:
+    return any(mark in text for text in column.row_texts)
 
 
-def _refuse_strange_claims(paper: Paper) -> None:
+def _refuse_other_than_percent(name: str, figures: pd.Series, column: Column) -> None:
+    """Refuse scores, or several errors, of which none reaches one percent."""
+    if not figures.between(0, 100).all():
+        raise InputError(f"{name} is a percentage, from 0 to 100.")
+    least_figures = 1 if name in _SCORES else 2
+    if len(figures) >= least_figures and figures.max() <= 1 and not _has(column, "%"):
+        raise InputError(
+            f"no {name} is above 1. Give it in percent, as summary.csv does. If it is in percent, "
+            "write % after each figure."
+        )
+
+
+def _refuse_strange_cells(paper: Paper) -> None:
+    """Refuse facts that select cells by a column or a value that the paper lacks."""
+    _check_selection(paper, "split_once", {"dataset": paper.facts.split_once}, paper.keys)
+    for figure in paper.facts.figures.values():
+        _check_selection(paper, "a figure", figure.cells, paper.keys)
     for claim in paper.facts.claims:
-        wanted = claim.gain if claim.gain is not None else {"method": [claim.better, claim.than]}
-        for key, values in wanted.items():
-            if key not in (_TABLE, *paper.keys):
-                raise InputError(f"a claim has an {unknown('column', key, paper.keys)}")
-            published = paper.cells[key].astype(str).unique()
-            for value in (value for value in values if value not in published):
-                raise InputError(f"a claim has an {unknown(key, value, published)}")
+        methods = [name for name in (claim.better, claim.than) if name is not None]
+        wanted = claim.gain or {"method": methods}
+        _check_selection(paper, "a claim", wanted, [_TABLE, *paper.keys])
+
+
+def _check_selection(
+    paper: Paper, owner: str, wanted: dict[str, list[str]], keys: list[str]
+) -> None:
+    for key, values in wanted.items():
+        if key not in keys:
+            raise InputError(f"{owner} has an {unknown('column', key, keys)}")
+        published = paper.cells[key].astype(str).unique()
+        for value in (value for value in values if value not in published):
+            raise InputError(f"{owner} has an {unknown(key, value, published)}")

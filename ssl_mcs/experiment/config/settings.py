@@ -162,7 +162,8 @@ class PaperFacts(Section):
     claims: list[ClaimFacts] = []
     names: dict[str, str] = {}
     tables: dict[str, str] = {}
-    figures: dict[str, FigureFacts] = {}
+    # A figure's number becomes part of a file's name.
+    figures: dict[Annotated[str, Field(pattern=r"^\w+([.-]\w+)*$")], FigureFacts] = {}
     readings: dict[str, str] = {}
     datasets: dict[str, dict[str, int]] = {}
     datasets_note: str = ""

@@ -33,7 +33,7 @@ def _splits(plan: Plan) -> Iterator[pd.DataFrame]:
     for (name, labelled), tasks in settings.items():
         for task in tasks:
             keys = {"dataset": name, "labelled": labelled, "repeat": task.repeat, "fold": task.fold}
-            yield pd.DataFrame(keys | _parts(task, plan.datasets[task.data]))
+            yield pd.DataFrame(keys | _parts(task, plan.parts[name][task.data]))
 
 
 def _parts(task: Task, dataset: Dataset) -> dict[str, object]:

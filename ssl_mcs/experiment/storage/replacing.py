@@ -9,13 +9,8 @@ from ssl_mcs.errors import InputError, listing, shorten
 from ssl_mcs.experiment.config.plan import Plan
 from ssl_mcs.experiment.storage.results import KEYS, Experiment, short_digest
 
-_SPLIT = (
-    "train",
-    "test",
-    "folds",
-    "fixed_test",
-    "noise",
-)  # the facts of a data set that its split decides
+# The facts of a data set that its split decides.
+_SPLIT = ("train", "test", "folds", "fixed_test", "noise")
 
 
 def dataset_facts(plan: Plan, folder: Path) -> dict[str, dict[str, Any]]:
@@ -46,9 +41,11 @@ def changes(earlier: Experiment, plan: Plan) -> list[str]:
             said.append(f"the data of {name} have changed")
     before = earlier.manifest["config"]
     after = plan.config.model_dump()
-    for key in ("seed", "repeats", "rules", "paper"):
+    for key in ("seed", "repeats", "rules"):
         if before.get(key) != after[key]:
             said.append(f"{key} {shorten(before.get(key))} becomes {shorten(after[key])}")
+    if before.get("paper") != after["paper"]:
+        said.append("the paper has changed")
     if any(was[name].get(fact) != now[name][fact] for name in kept for fact in _SPLIT):
         said.append("the split has changed")
     for key in ("ensembles", "methods"):

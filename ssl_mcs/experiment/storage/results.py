@@ -21,6 +21,7 @@ ERRORS = ["start", "delta_best", "delta_end", "end"]  # what sums up a curve of 
 SPREADS = [f"{name}_sd" for name in ERRORS]  # their standard deviations over a cell's runs
 SINCE_FORMAT_2 = ["transductive_error", "kappa"]  # the figures that format 1 lacks
 RECORDS = "records"  # the folder with each task's result
+FAILURES = "failures.log"  # which is there only if tasks of the last run failed
 _DECIMALS = 4  # in the tables that people read
 _RUN_DECIMALS = 12  # in the runs, from which every shown figure is rounded once
 _TIE_DECIMALS = 9  # means that agree to these are equal, whatever the order of their sums
@@ -102,7 +103,7 @@ def to_csv(table: pd.DataFrame, decimals: int = _DECIMALS, *, header: bool = Tru
     return str(table.to_csv(header=header, index=False, lineterminator="\n"))
 
 
-def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
+def read_csv(path: Path, needed: list[str], remedy: str = "Run it again.") -> pd.DataFrame:
     """Read a table that `to_csv` wrote, and that has the keys and these numbers."""
     kinds: dict[str, type] = dict.fromkeys(NAMES, str)
     kinds |= {name: int if name in _COUNTS else float for name in ["labelled", *needed]}
@@ -111,7 +112,7 @@ def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
         table[NAMES] = table[NAMES].map(restore)
         table[list(kinds)]  # which raises if a column is missing
     except (OSError, ValueError, KeyError, AttributeError) as error:
-        raise InputError(f"{path} is missing or damaged ({error}). Run it again.") from None
+        raise InputError(f"{path} is missing or damaged ({error}). {remedy}") from None
     return table
 
 

@@ -14,6 +14,7 @@ from ssl_mcs.experiment.config.published import load_paper
 from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.storage.results import (
     ERRORS,
+    FAILURES,
     KEYS,
     SPREADS,
     Experiment,
@@ -58,20 +59,32 @@ def check(
     """Return what was measured, and what has moved by more points than the tolerance."""
     experiments = read_experiments(root, notify)
     if baseline is None:
-        return compare(gather(experiments), read_csv(BASELINE, ERRORS), tolerance)
+        expected = read_csv(BASELINE, ERRORS)
+        facts, problems = compare(gather(experiments), expected, tolerance)
+        checked = [e for e in experiments if e.name in set(expected["experiment"])]
+        return facts, [*_failed_runs(checked), *problems]
     if any(baseline.samefile(e.folder / "summary.csv") for e in experiments):
         raise InputError(f"{baseline} would be held against itself. Keep a copy of it elsewhere.")
-    expected = read_csv(baseline, [*ERRORS, "repeats"])
+    remedy = "A baseline is a copy of a summary.csv, as run wrote it."
+    expected = read_csv(baseline, [*ERRORS, "repeats"], remedy)
     if expected.empty:
         raise InputError(f"{baseline} has no cells.")
     cells = gather(experiments)
     is_run = expected.set_index(KEYS).index.isin(cells.set_index(KEYS).index)
-    problems = list(_drifts(cells[:0], expected[~is_run], tolerance))
+    problems = list(_failed_runs([e for e in experiments if len(expected.merge(e.summary[KEYS]))]))
+    problems += _drifts(cells[:0], expected[~is_run], tolerance)
     # Every experiment that has a cell is checked, so that none can hide a change in another.
     for folder, own in cells.groupby("folder", sort=False):
         shared = expected.merge(own[KEYS])
         problems += [f"{problem} (in {folder})" for problem in _drifts(own, shared, tolerance)]
     return [f"{len(expected)} cells in the baseline."], problems
+
+
+def _failed_runs(experiments: list[Experiment]) -> Iterator[str]:
+    """A run that fails keeps the earlier results, which must not pass for its own."""
+    for experiment in experiments:
+        if (log := experiment.folder / FAILURES).exists():
+            yield f"failed: the last run of {experiment.title}; see {log}"
 
 
 def compare(

@@ -41,6 +41,8 @@ def gaps(result: Fidelity) -> str:
     """Say how near our figures are, beside how near those of a perfect replication would be."""
     if not result.n_cells:
         return "None of its cells was run."
+    if math.isnan(result.median_gap):
+        return "The figures that it gives were not measured."
     figures = (
         "final errors" if result.measure == "end" else f"figures for {MEASURES[result.measure]}"
     )
@@ -71,6 +73,11 @@ def not_run(replication: Replication) -> Iterator[str]:
     if names:
         n_figures = counted(len(verdicts(paper, missing)), "figure")
         yield f"Not run: {listing(names, ', ' if is_whole.all() else '; ')} ({n_figures})."
+    figures = verdicts(paper, cells.dropna(subset="end"))
+    unmeasured = figures["measure"][figures["ours"].isna()]
+    if len(unmeasured):
+        measures = listing(MEASURES[name] for name in unmeasured.unique())
+        yield f"Not measured: {measures} ({counted(len(unmeasured), 'figure')})."
 
 
 def provenance(replication: Replication) -> str:

@@ -18,6 +18,8 @@ from ssl_mcs.reporting.replication.agreement import (
 from ssl_mcs.reporting.statistics import t_quantile
 from ssl_mcs.reporting.summaries import with_intervals
 
+_MOST_DECIMALS = 4  # as many as a summary has
+
 
 class Fidelity(NamedTuple):
     """How near our results come to a paper's, over the cells that were run."""
@@ -97,9 +99,19 @@ def _ours(summary: pd.DataFrame) -> pd.DataFrame:
 def _judged(paper: Paper, cells: pd.DataFrame) -> pd.DataFrame:
     for name in paper.measures:
         margin = t_quantile(cells["freedom"] + 1) * _standard_errors(paper, cells, name)
+        margin = margin.clip(lower=_rounding(paper.cells[name]))
         cells[f"margin_{name}"] = margin
         cells[f"verdict_{name}"] = judge(cells[name], cells[f"published_{name}"], margin)
     return cells
+
+
+def _rounding(published: pd.Series) -> float:
+    """Return half of the last digit that the figures have. No margin is narrower."""
+    figures = published.dropna()
+    for decimals in range(_MOST_DECIMALS):
+        if np.allclose(figures, figures.round(decimals), rtol=0):
+            return 0.5 * 10.0**-decimals
+    return 0.5 * 10.0**-_MOST_DECIMALS
 
 
 def _standard_errors(paper: Paper, cells: pd.DataFrame, measure: str) -> pd.Series:
@@ -148,4 +160,6 @@ def fidelity(paper: Paper, cells: pd.DataFrame) -> Fidelity:
 
 def select(table: pd.DataFrame, wanted: dict[str, list[str]]) -> pd.DataFrame:
     """Return the rows that hold one of the wanted values in each named column."""
+    if not wanted:
+        return table
     return table[table[list(wanted)].astype(str).isin(wanted).all(axis=1)]

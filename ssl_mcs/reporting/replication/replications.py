@@ -22,13 +22,14 @@ class Replication:
     """Experiments that name a paper, and of which no two ran the same cell.
 
     `reading` is that of the bundled configs that they equal, or None for a user's own settings.
-    `name` tells it from the paper's other replications, and is empty for the one in the headline.
+    `name` tells it from the paper's other replications, and is empty where that needs no saying.
     """
 
     paper: Paper
     experiments: list[Experiment]
     reading: str | None = None
     name: str = ""
+    has_headline: bool = False
 
     @property
     def title(self) -> str:
@@ -72,12 +73,15 @@ def replications(paper: Paper, experiments: list[Experiment]) -> list[Replicatio
             shared = found.get((rank, ""))
             is_apart = bool(readings and not reading) or _overlap(shared, part)
             key = (rank, name if is_apart else "")
+            usual_name = f"{reading} reading" if reading else name
             if key not in found:
-                found[key] = Replication(paper, [], reading, key[1] or f"{reading} reading")
+                found[key] = Replication(paper, [], reading, key[1] or usual_name)
             found[key].experiments.append(part)
     ordered = [found[key] for key in sorted(found)]
     if ordered and (ordered[0].reading or not readings):
-        ordered[0].name = ""
+        ordered[0].has_headline = True
+        if ordered[0].reading or len(ordered) == 1:
+            ordered[0].name = ""
     return ordered
 
 

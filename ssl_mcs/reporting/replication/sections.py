@@ -19,7 +19,7 @@ def paper_sections(experiments: list[Experiment], files: Files) -> tuple[list[Ca
         while any(file.startswith(f"{REPORT}/{name}-verdicts") for file in files):
             name += "-again"
         for place, replication in enumerate(replications(paper, experiments)):
-            stem = f"{name}-other-{place}" if replication.name else name
+            stem = name if replication.has_headline else f"{name}-other-{place}"
             card, section = _section(replication, stem, files)
             if place:
                 section.card = card

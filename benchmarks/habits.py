@@ -7,15 +7,17 @@ from benchmarks import development
 from benchmarks.development import MOST_ROWS, TARGET
 from ssl_mcs.files import DATA
 
-DEVELOPED_ON = [*development.NUMERIC, *development.MIXED]
-# Of the other sets of the suite `uci` that have 300 rows, every second one by name.
-JUDGED_ON = ["abalone", "bupa", "contraceptive", "dermatology", "flare", "housevotes", "led7digit"]
-JUDGED_ON += ["mammographic", "movement_libras", "nursery", "penbased", "tic-tac-toe", "vowel"]
+# With those below, these are all the further sets of the suite `uci` that have 300 rows.
+_OF_UCI = ["abalone", "bupa", "contraceptive", "dermatology", "flare", "housevotes", "led7digit"]
+_OF_UCI += ["mammographic", "movement_libras", "nursery", "penbased", "tic-tac-toe", "vowel"]
+DEVELOPED_ON = [*development.NUMERIC, *development.MIXED, *_OF_UCI]
+JUDGED_ON = ["australian", "chess", "crx", "ecoli", "haberman", "hypothyroid", "magic", "monk-2"]
+JUDGED_ON += ["mushroom", "page-blocks", "splice", "vehicle"]
 
 
 def table(name, banking):
     """Return at most 2,000 rows of a table, in their own order."""
-    if name in JUDGED_ON:
+    if name in (*_OF_UCI, *JUDGED_ON):
         frame = pd.read_csv(DATA / "uci" / f"{name}.csv.gz", dtype={TARGET: str})
     else:
         frame = development.table(name, banking)

@@ -117,6 +117,8 @@ def write_partitions(name="iris-ssl20"):
         train = pd.concat([truth[1:2], truth.assign(species=truth["species"][::5])])
         for kind, rows in {"tra": train.fillna("unlabeled"), "trs": truth, "tst": test}.items():
             text = head + rows.to_csv(index=False, header=False)
+            if kind == "tst":  # as in KEEL's haberman
+                text = text.replace("species", "class")
             Path(f"keel/{name}/{name}-3-{fold + 1}{kind}.dat").write_text(text)
 
 
@@ -142,6 +144,19 @@ def test_keels_partitions_keep_their_folds_and_their_hidden_labels_score_the_tra
         "overrule the split's labelled"
         in plan({"partitions": "keel"}, split={"labelled": 0.5}).notes[0]
     )
+
+
+def test_a_further_labelled_row_may_stand_after_the_other_labelled_ones():
+    write_partitions()
+    before = plan({"partitions": "keel"}).parts["iris"]
+    [path] = Path("keel").rglob("*1tra.dat")
+    head, rows = path.read_text().split("@data\n")
+    further, first, *rest = rows.splitlines(keepends=True)
+    path.write_text("".join([head, "@data\n", first, further, *rest]))
+    after = plan({"partitions": "keel"}).parts["iris"]
+    assert [part.codes.tolist() for part in after.values()] == [
+        part.codes.tolist() for part in before.values()
+    ]
 
 
 @pytest.mark.parametrize(

@@ -447,3 +447,31 @@ def test_the_interval_allows_for_the_last_fit_having_more_labels_than_a_fold():
     [low], [high] = found.interval()
     assert result.interval[0] == pytest.approx(low, abs=0.003)
     assert 1 - result.interval[1] == pytest.approx(0.89 * (1 - high), abs=0.004)
+
+
+def test_labels_of_mostly_one_class_get_no_figure_where_the_columns_say_nothing():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3))).add_prefix("x")
+    frame["kind"] = np.where(ROWS % 2, "a", "b")
+    result = label(hide(frame, np.where(ROWS % 2, 200, 20) > ROWS), "kind")
+    assert result.accuracy is None
+    assert any("'a' is 91% of labelled rows, and the columns" in d for d in result.differences)
+
+
+def test_an_audit_overrules_first_labels_whose_classes_it_contradicts():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3))).add_prefix("x")
+    frame["kind"] = np.array(list("abc"))[ROWS % 3]
+    labeller = Labeller(hide(frame, (ROWS < 150) & (ROWS % 3 > 0)), "kind")
+    assert labeller.result().differences == []
+    labeller.answer({row: frame["kind"][row] for row in labeller.ask(0, audit=24)})
+    expected = "'a' is 0% of labelled rows, and evidently more of blank rows"
+    assert expected in labeller.result().differences
+
+
+def test_rows_that_were_entered_twice_are_told_from_rows_that_are_equal_by_chance():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(2, size=(600, 7))).add_prefix("x")
+    frame["kind"] = np.where(frame["x0"] ^ (rng.random(600) < 0.2), "a", "b")
+    hidden = hide(frame, ROWS < 100)
+    assert label(hidden, "kind").differences == []
+    twice = label(pd.concat([hidden, hidden[:100]], ignore_index=True), "kind")
+    assert "labelled rows seem to have been entered more than once" in twice.differences

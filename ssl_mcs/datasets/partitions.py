@@ -62,7 +62,8 @@ def _load_fold(stem: Path, source: Source) -> Dataset:
     train, target = _read(Path(f"{stem}tra.dat"), source)
     if "target" in source.model_fields_set and source.target not in (target, LAST_COLUMN):
         raise InputError(f"the target of {stem}tra.dat is {target!r}, and not {source.target!r}.")
-    test, _ = _read(Path(f"{stem}tst.dat"), source)
+    test, test_target = _read(Path(f"{stem}tst.dat"), source)
+    test = test.rename(columns={test_target: target})  # which some of KEEL's files call otherwise
     if list(test) != list(train):
         raise InputError(
             f"{stem}tst.dat has other columns than the training file: {listing(test)}."
@@ -100,10 +101,10 @@ def _true_labels(
     labels = train[target].astype(object).mask(is_hidden)
     if not is_hidden.any() or not path.exists():
         return labels
-    truth, _ = _read(path, source)
-    # Some training files start with a few labelled rows more, so the two are aligned by their ends.
+    truth, true_target = _read(path, source)
+    # Some training files have a few more labelled rows, so the two are aligned by their ends.
     truth.index += len(train) - len(truth)
-    ours = train.assign(**{target: labels.fillna(truth[target].astype(object))}).astype(object)
-    if not ours.iloc[-len(truth) :].equals(truth.astype(object)):
+    hidden = train[is_hidden].drop(columns=target).astype(object)
+    if not hidden.equals(truth.drop(columns=true_target).astype(object).reindex(hidden.index)):
         raise InputError(f"{path} does not have the rows of its training file, in their order.")
-    return ours[target]
+    return labels.fillna(truth[true_target].astype(object))

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ssl_mcs.errors import counted, listing, shorten
-from ssl_mcs.labelling.checks.class_shares import ClassLacking, ShareDiffers
+from ssl_mcs.labelling.checks.class_shares import ClassLacking, ShareDiffers, ShareUnseen
 from ssl_mcs.labelling.checks.clustering import Clustered
 from ssl_mcs.labelling.checks.confidence import ConfidenceDiffers
 from ssl_mcs.labelling.checks.coverage import Gap
 from ssl_mcs.labelling.checks.distributions import LevelDiffers, QuantityDiffers
+from ssl_mcs.labelling.checks.repeats import Repeated
 from ssl_mcs.labelling.evidence import Difference
 from ssl_mcs.labelling.outcome import Outcome
 from ssl_mcs.labelling.sources import Sources
@@ -54,7 +55,7 @@ def _verdict(outcome: Outcome) -> Iterator[str]:
     differences = [f"  - {difference}" for difference in describe_differences(outcome)]
     if outcome.interval is None:
         if differences:
-            yield "Expected accuracy: unknown, since the labelled rows are not like the blank ones:"
+            yield "Expected accuracy: unknown, since labelled rows may be unlike the blank ones:"
             yield from differences
         else:
             yield "Expected accuracy: unknown, since too few labels can be tested."
@@ -122,7 +123,7 @@ def _basis(outcome: Outcome) -> Iterator[str]:
             "disputed. It may have been right or wrong about those, which widens the interval."
         )
     if differences := describe_differences(outcome):
-        yield "Other labels do not count, since they are not like the blank rows:"
+        yield "Other labels do not count, since they may be unlike the blank rows:"
         yield from (f"  - {difference}" for difference in differences)
     yield f"Always guessing the commonest class would score {outcome.baseline:.1%}."
 
@@ -275,6 +276,13 @@ def _difference(difference: Difference, sources: Sources) -> str:
         case ShareDiffers(name, share, is_oversampled):
             side = "less" if is_oversampled else "more"
             return f"{shorten(name)} is {share:.0%} of {ours}, and evidently {side} of {theirs}"
+        case ShareUnseen(name, share):
+            return (
+                f"{shorten(name)} is {share:.0%} of {ours}, and the columns cannot show whether "
+                f"it is as common in {theirs}"
+            )
+        case Repeated():
+            return f"{ours} seem to have been entered more than once"
         case ClassLacking(name, share):
             return f"{shorten(name)} is about {share:.0%} of {theirs}, but none of the first labels"
     raise AssertionError(difference)

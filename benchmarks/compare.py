@@ -33,7 +33,7 @@ def tables(figures):
         {
             "Mean rank": ranks.map("{:.1f}".format),
             "Mean error": ends.mean().map("{:.1f}".format),
-            "Lowest on": ends.eq(ends.min(axis=1), axis=0).sum(),
+            "Lowest on": ends.eq(ends.min(axis=1), axis=0).sum().astype(str),
             "Mean gain": gains.mean().map("{:z.1f}".format).mask(is_supervised, ""),
             "Gains on": (gains > 0).sum().astype(str).mask(is_supervised, ""),
         }

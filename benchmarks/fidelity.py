@@ -99,4 +99,8 @@ def chen():
     experiments = read_experiments(ROOT / "results", print)
     replication = replications(load_paper("chen-pan-chen-2017"), experiments)[0]
     table = margins_table(replication)
-    return pd.DataFrame(table.rows, columns=table.header).drop(columns="measure")
+    margins = pd.DataFrame(table.rows, columns=table.header).drop(columns="measure")
+    ceilings = 100 - replication.cells.set_index(["dataset", "method"])["all_labels_error"]
+    return margins.join(
+        ceilings.map("{:.2f}".format).rename("ours, all labels"), on=["dataset", "method"]
+    )

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ssl_mcs.labelling.checks import resemblance
+from ssl_mcs.labelling.checks.base import Comparison
 from ssl_mcs.labelling.checks.class_shares import ClassLacking, ShareDiffers
 from ssl_mcs.labelling.checks.clustering import Clustered
-from ssl_mcs.labelling.checks.comparison import Comparison
 from ssl_mcs.labelling.checks.confidence import ConfidenceDiffers
 from ssl_mcs.labelling.checks.coverage import Gap, find_unfamiliar
 from ssl_mcs.labelling.checks.distributions import LevelDiffers, QuantityDiffers

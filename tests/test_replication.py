@@ -109,7 +109,7 @@ def test_the_margin_on_worked_examples():
 def test_a_test_set_that_came_with_the_data_adds_no_luck(ours, verdict):
     # The paper has 3.29. With a spread of 1, the margin is 2.262 × √0.2 = 1.01.
     (replication,) = replications(PAPER, copy_results("optdigits"))
-    cells = match(PAPER, replication.summary.head(1).assign(delta_end=ours, delta_end_sd=1.0))
+    cells = match(PAPER, replication.summary.head(1).assign(delta_end=ours, delta_end_spread=1.0))
     assert cells.dropna(subset="end")["verdict_delta_end"].tolist() == [verdict]
     assert set(cells[cells["dataset"] == "feltwell"]["verdict_start"]) == {"not run"}
 

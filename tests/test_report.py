@@ -47,7 +47,7 @@ def without_a_key(content):
     name, facts = next(iter(content["datasets"].items()))
     for key in facts.keys() - {"source"}:
         yield content | {"datasets": {name: {k: v for k, v in facts.items() if k != key}}}
-    for key in content["config"].keys() - {"all_labels", "control"}:
+    for key in content["config"].keys() - {"all_labels", "control", "standardise"}:
         yield content | {"config": {k: v for k, v in content["config"].items() if k != key}}
 
 

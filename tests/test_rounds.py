@@ -125,6 +125,8 @@ class User(RuleBasedStateMachine):
             if also_suggestion and has_record and self.names["suggestion"] in self.sheet:
                 self.sheet.loc[row, self.names["suggestion"]] = self.typed[row]
                 self.shown[row].source = "hidden in the suggestion"
+        # So many may be nearly all of a class, which then seems to be renamed in part.
+        self.may_be_refused |= len(self.corrections()) >= 10
 
     @precondition(lambda self: self.names["label_source"] in self.sheet)
     @rule(places=PLACES)

@@ -326,7 +326,11 @@ def test_ascii_is_ascii_whatever_its_first_word(read):
 @pytest.mark.parametrize(
     ("header", "rows", "kept"),
     [
-        ("suggestion,label_source", ["a,given", "b,given", "a,predicted"], ["suggestion"]),
+        (
+            "suggestion,confidence,label_source",
+            ["a,1,given", "b,1,given", "a,.6,predicted"],
+            ["suggestion"],
+        ),
         ("confidence,label_source", ["1,given", "1,given", ".6,predicted"], []),
         (
             "review,confidence,confidence_ssl_mcs,label_source",

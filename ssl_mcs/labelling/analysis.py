@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
+from ssl_mcs.labelling.checks.base import Comparison, surprise
 from ssl_mcs.labelling.checks.class_shares import ClassShares
-from ssl_mcs.labelling.checks.comparison import Comparison, surprise
 from ssl_mcs.labelling.checks.coverage import Unfamiliar, find_unfamiliar
 from ssl_mcs.labelling.checks.doubts import find_doubts
 from ssl_mcs.labelling.correction import estimate_weights, is_borne_out, reweigh

@@ -10,7 +10,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints
 from ssl_mcs.labelling.checks import resemblance
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding
 from ssl_mcs.labelling.fitting import Fit
 from ssl_mcs.labelling.rows import Rows
 from ssl_mcs.tables.records.history import Origin

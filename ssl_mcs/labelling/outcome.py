@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ssl_mcs.labelling.estimates.accuracy import estimate_accuracy
-from ssl_mcs.labelling.estimates.by_class import commonest_share, count_confusions, tally_classes
 from ssl_mcs.labelling.estimates.effect import measure_effect
 from ssl_mcs.labelling.estimates.precision import Sure
 from ssl_mcs.labelling.estimates.shares import estimate_shares
+from ssl_mcs.labelling.estimates.tallies import commonest_share, count_confusions, tally_classes
 from ssl_mcs.labelling.output import Output
 from ssl_mcs.tables.added_columns import DOUBTFUL, SKIPPED, SOURCES, UNFAMILIAR
 from ssl_mcs.tables.records.history import Origin

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.stats import fisher_exact
 
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding, surprise
 from ssl_mcs.labelling.checks.class_shares import ShareDiffers
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding, surprise
 
 
 class AuditClasses(Check):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding, surprise
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding, surprise
 from ssl_mcs.labelling.checks.z_scores import z_scores
 from ssl_mcs.numerics.probabilities import normalize
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding
 from ssl_mcs.numerics.neighbors.shortlists import nearest_others
 
 # These bound the time, which grows with the square of the rows.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding
 from ssl_mcs.labelling.checks.z_scores import z_scores
 
 # A held-out row is judged by fewer labels, and so is a few points less sure by that alone.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssl_mcs.arrays import Array, Floats, Ints, blocks
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding
 from ssl_mcs.numerics.distances import distance_factors
 from ssl_mcs.numerics.neighbors.shortlists import nearest, nearest_others
 from ssl_mcs.tables.columns.feature import Feature

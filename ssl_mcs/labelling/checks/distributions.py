@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import chi2_contingency, ks_2samp
 
 from ssl_mcs.arrays import Floats, Ints
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding, surprise
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding, surprise
 from ssl_mcs.tables.columns.feature import Feature
 
 # With more rows, differences too small to matter would show.

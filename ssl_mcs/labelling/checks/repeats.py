@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ssl_mcs.arrays import Ints
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding
 from ssl_mcs.tables.records import checksums
 
 # Enough for the count's spread to five percent.

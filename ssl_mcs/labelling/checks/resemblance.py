@@ -1,9 +1,9 @@
 """Whether some rows could be a random sample of others, by every check."""
 
 from ssl_mcs.labelling.checks.audit_classes import AuditClasses
+from ssl_mcs.labelling.checks.base import Check, Comparison, Finding
 from ssl_mcs.labelling.checks.class_shares import ClassShares, LackingClass, UnseenShares
 from ssl_mcs.labelling.checks.clustering import Clustering
-from ssl_mcs.labelling.checks.comparison import Check, Comparison, Finding
 from ssl_mcs.labelling.checks.confidence import Confidence
 from ssl_mcs.labelling.checks.coverage import Coverage
 from ssl_mcs.labelling.checks.distributions import Distributions

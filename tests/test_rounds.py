@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -233,3 +234,14 @@ class User(RuleBasedStateMachine):
 
 TestUser = User.TestCase
 TestUser.settings = settings(max_examples=25, stateful_step_count=25, phases=[Phase.generate])
+
+
+def test_renamed_predictions_are_not_taken_for_those_of_a_column_with_the_old_names():
+    user = User()
+    user.start(seed=75, is_binary=True)
+    user.change_our_column(role="label_record", how="delete")
+    user.rename_class(code=0)
+    user.rename_class(code=1)
+    user.teardown()
+    with pytest.raises(InputError, match="may be those of 'kind' or of 'flag'"):
+        read_table(user.sheet, Source(target="kind"))

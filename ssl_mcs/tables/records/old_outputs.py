@@ -7,6 +7,7 @@ are known by those names. A later output whose record was deleted is read in the
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from ssl_mcs.arrays import Array, Floats
 from ssl_mcs.errors import InputError
@@ -23,6 +24,7 @@ Columns = Mapping[str, Column]
 Roles = dict[str, str]
 
 _OLD_ROLES = (CONFIDENCE, SOURCE, SUGGESTION, REVIEW)
+_LEAST_ROWS = 5  # fewer labels may follow any suggestions by chance
 _ORIGINS = {
     added.GIVEN: Origin.GIVEN,
     added.PREDICTED: Origin.PREDICTED,
@@ -52,14 +54,16 @@ def belongs_to(roles: Roles, columns: Columns, target: str, own_names: list[str]
         return True
     is_predicted = _says(columns[roles[SOURCE]], added.PREDICTED)
     suggested = columns[roles[SUGGESTION]].row_texts[is_predicted]
-    repeats = columns[target].row_texts[is_predicted] == suggested
+    labels = columns[target].row_texts[is_predicted]
+    repeats = labels == suggested
     if repeats.all():
         return True
     for name in own_names:
         also_repeats = columns[name].row_texts[is_predicted] == suggested
         if not most(also_repeats) or also_repeats.sum() <= repeats.sum():
             continue
-        if not most(np.isin(suggested, columns[target].texts)):
+        may_be_renamed = _n_following(labels, suggested) >= max(also_repeats.sum(), _LEAST_ROWS)
+        if not may_be_renamed and not most(np.isin(suggested, columns[target].texts)):
             return False
         raise InputError(
             f"is an earlier output without a {RECORD} column, and its predictions may be those of "
@@ -67,6 +71,12 @@ def belongs_to(roles: Roles, columns: Columns, target: str, own_names: list[str]
             f"remove {', '.join(roles.values())}."
         )
     return True
+
+
+def _n_following(labels: Array, suggested: Array) -> int:
+    """Return how many labels would be the suggestions, if the classes had been given new names."""
+    is_filled = labels != ""
+    return int(pd.crosstab(suggested[is_filled], labels[is_filled]).max(axis=1).sum())
 
 
 def convert(roles: Roles, columns: Columns, labels: Column) -> Written:

@@ -61,6 +61,8 @@ def test_a_made_up_paper_goes_through_run_report_and_check():
 
     shutil.copy("results/a/summary.csv", "baseline.csv")
     assert "Passed" in said_by("check", "--baseline", "baseline.csv", "--tolerance", 0)
+    pd.read_csv("baseline.csv").to_csv("saved.csv", index=False, sep=";", decimal=",")
+    assert "Passed" in said_by("check", "--baseline", "saved.csv", "--tolerance", 0)
     run(study=STUDY.replace("supervised: knn", "supervised: tree"))
     failed = cli("check", "--baseline", "baseline.csv", status=1).stdout
     assert "drifted: iris, near" in failed and "ours" not in failed

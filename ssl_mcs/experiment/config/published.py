@@ -109,7 +109,7 @@ def read_paper(facts: PaperFacts, folder: Path) -> tuple[Paper, list[str]]:
     try:
         table = read_table(path, TableOptions(target="method"))
         known = [_TABLE, *NAMES, *SIZES, *MEASURES]
-        strangers = [name for name in table.columns if name.casefold() not in known]
+        strangers = [name for name in table.columns if _key(name) not in known]
         remarks = [f"{path.name}: left out, {unknown('measure', n, MEASURES)}" for n in strangers]
         paper = Paper(path.stem, facts, _read_cells(table))
         if not paper.measures:
@@ -153,13 +153,23 @@ def _describe(cells: pd.DataFrame, row: int) -> str:
     return ", ".join(str(value) for value in cells.loc[row] if value != NONE)
 
 
-def _read_cells(table: Table) -> pd.DataFrame:
-    columns = {name.casefold(): column for name, column in table.columns.items()}
+def named_columns(table: Table, needed: list[str]) -> dict[str, Column]:
+    """Return a table's columns by the names that a summary would give them."""
+    columns: dict[str, Column] = {}
     for name, column in table.columns.items():
-        if columns[name.casefold()] is not column:
-            raise InputError(f"has more than one column {name.casefold()!r}.")
-    if "dataset" not in columns:
-        raise InputError("has no column dataset.")
+        if columns.setdefault(_key(name), column) is not column:
+            raise InputError(f"has more than one column {_key(name)!r}.")
+    if missing := [name for name in needed if name not in columns]:
+        raise InputError(f"has no column {listing(missing)}.")
+    return columns
+
+
+def _key(name: str) -> str:
+    return name.casefold().replace(" ", "_")
+
+
+def _read_cells(table: Table) -> pd.DataFrame:
+    columns = named_columns(table, ["dataset"])
     cells = pd.DataFrame(
         {_TABLE: columns[_TABLE].row_texts if _TABLE in columns else ""}, range(table.n_rows)
     )
@@ -167,7 +177,7 @@ def _read_cells(table: Table) -> pd.DataFrame:
         cells[name] = pd.Series(columns[name].row_texts).replace("", NONE)
     numeric = {name: columns[name] for name in (*SIZES, *MEASURES) if name in columns}
     for name, column in numeric.items():
-        cells[name] = _numbers(table, column, is_measure=name in MEASURES)
+        cells[name] = read_numbers(table, column, is_measure=name in MEASURES)
         if name in _PERCENTAGES:
             _refuse_other_than_percent(name, cells[name].dropna(), column)
     if "labelled" in cells:
@@ -183,7 +193,8 @@ def _read_cells(table: Table) -> pd.DataFrame:
     return cells.dropna(axis="columns", how="all")
 
 
-def _numbers(table: Table, column: Column, *, is_measure: bool) -> Any:
+def read_numbers(table: Table, column: Column, *, is_measure: bool) -> Any:
+    """Return a column of figures. Only a measure may have gaps."""
     if not column.distinct.is_filled.any() and is_measure:
         return float("nan")
     options = TableOptions(columns={column.name: "numeric"})

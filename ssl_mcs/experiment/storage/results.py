@@ -103,7 +103,7 @@ def to_csv(table: pd.DataFrame, decimals: int = _DECIMALS, *, header: bool = Tru
     return str(table.to_csv(header=header, index=False, lineterminator="\n"))
 
 
-def read_csv(path: Path, needed: list[str], remedy: str = "Run it again.") -> pd.DataFrame:
+def read_csv(path: Path, needed: list[str]) -> pd.DataFrame:
     """Read a table that `to_csv` wrote, and that has the keys and these numbers."""
     kinds: dict[str, type] = dict.fromkeys(NAMES, str)
     kinds |= {name: int if name in _COUNTS else float for name in ["labelled", *needed]}
@@ -112,7 +112,7 @@ def read_csv(path: Path, needed: list[str], remedy: str = "Run it again.") -> pd
         table[NAMES] = table[NAMES].map(restore)
         table[list(kinds)]  # which raises if a column is missing
     except (OSError, ValueError, KeyError, AttributeError) as error:
-        raise InputError(f"{path} is missing or damaged ({error}). {remedy}") from None
+        raise InputError(f"{path} is missing or damaged ({error}). Run it again.") from None
     return table
 
 

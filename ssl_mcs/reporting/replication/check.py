@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.config.published import load_paper
+from ssl_mcs.experiment.config.published import NAMES, load_paper, named_columns, read_numbers
 from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.storage.results import (
     ERRORS,
@@ -26,6 +26,9 @@ from ssl_mcs.files import DATA, bundled_papers, write_atomically
 from ssl_mcs.reporting.replication.agreement import AGREES, CANNOT_TELL, DIFFERS
 from ssl_mcs.reporting.replication.papers import Fidelity, fidelity, match
 from ssl_mcs.reporting.summaries import label, with_intervals
+from ssl_mcs.tables.cells import restore
+from ssl_mcs.tables.options import TableOptions
+from ssl_mcs.tables.table import read_table
 
 BASELINE = DATA / "baseline" / "summary.csv"
 _ROUNDING = 1e-4  # of a stored summary
@@ -65,10 +68,7 @@ def check(
         return facts, [*_failed_runs(checked), *problems]
     if any(baseline.samefile(e.folder / "summary.csv") for e in experiments):
         raise InputError(f"{baseline} would be held against itself. Keep a copy of it elsewhere.")
-    remedy = "A baseline is a copy of a summary.csv, as run wrote it."
-    expected = read_csv(baseline, [*ERRORS, "repeats"], remedy)
-    if expected.empty:
-        raise InputError(f"{baseline} has no cells.")
+    expected = _read_baseline(baseline)
     cells = gather(experiments)
     is_run = expected.set_index(KEYS).index.isin(cells.set_index(KEYS).index)
     problems = list(_failed_runs([e for e in experiments if len(expected.merge(e.summary[KEYS]))]))
@@ -78,6 +78,20 @@ def check(
         shared = expected.merge(own[KEYS])
         problems += [f"{problem} (in {folder})" for problem in _drifts(own, shared, tolerance)]
     return [f"{len(expected)} cells in the baseline."], problems
+
+
+def _read_baseline(path: Path) -> pd.DataFrame:
+    """Read a copy of a summary, which may have been through a spreadsheet."""
+    numbers = ["labelled", "repeats", *ERRORS]
+    try:
+        table = read_table(path, TableOptions(target="method"))
+        columns = named_columns(table, [*NAMES, *numbers])
+        cells = {name: list(map(restore, columns[name].row_texts)) for name in NAMES}
+        for name in numbers:
+            cells[name] = read_numbers(table, columns[name], is_measure=name in ERRORS)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return pd.DataFrame(cells).astype({"labelled": int, "repeats": int})
 
 
 def _failed_runs(experiments: list[Experiment]) -> Iterator[str]:

@@ -136,10 +136,13 @@ def _renamed(
         return {}
     roles = {name: _role_by_cells(columns[name], written) for name in own_names if name != target}
     candidates = {name: role for name, role in roles.items() if role}
-    for size in range(1, min(len(candidates), len(ADDED))):
-        for taken in combinations(list(candidates)[-2 * len(ADDED) :], size):
+    # A column that was renamed and then cleared shows no role, but its name is in the way too.
+    empty = [name for name in roles if not columns[name].distinct.is_filled.any()]
+    suspects = [*empty, *candidates][-2 * len(ADDED) :]
+    for size in range(1, min(len(suspects), len(ADDED))):
+        for taken in combinations(suspects, size):
             if checksums.of_names(set(own_names) - set(taken)) == recorded_names:
-                return {name: candidates[name] for name in taken}
+                return {name: candidates[name] for name in taken if name in candidates}
     return candidates
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ssl_mcs.datasets.bundled import load_bundled
+from ssl_mcs.datasets.catalogue import suites
 from ssl_mcs.tables.options import Source
 
 TARGET = "class"
@@ -29,6 +30,12 @@ NUMERIC = [
     *KEEL,
 ]
 MOST_ROWS = 2000
+# Half of the suite `uci`, drawn at random from the sets that are not named above. Nothing that
+# chooses members or the first rows is tuned on these.
+_OTHERS = [name for name in suites()["uci"] if name not in NUMERIC]
+SET_ASIDE = sorted(
+    np.random.default_rng(0).permutation(_OTHERS)[: len(suites()["uci"]) // 2].tolist()
+)
 
 _BIRDS = "operator atype remarks phase_of_flt time_of_day state height speed species"
 # The package, the item, the target, and the columns if not all.
@@ -64,6 +71,7 @@ def table(name, banking=None):
         return frame.astype({TARGET: str})
     dataset = load_bundled(Source(name=name))
     frame = pd.DataFrame(dataset.values, columns=dataset.feature_names)
+    frame = frame.astype({f.name: "category" for f in dataset.features if f.levels})
     return frame.assign(**{TARGET: np.array(dataset.classes)[dataset.codes]})
 
 

@@ -94,7 +94,7 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     default=0,
     metavar="N",
     help="Leave N rows blank for you to fill: those that teach the most and, without --audit, a "
-    "quarter at random.",
+    "quarter at random. The table then needs no labels yet.",
 )
 @click.option(
     "--audit",
@@ -107,6 +107,11 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     type=float,
     metavar="P",
     help="Fill only rows that are sure enough for a share P, such as 0.95, to be right.",
+)
+@click.option(
+    "--find",
+    metavar="CLASS",
+    help="Screen for a class: ask about its likeliest rows, and bound the share that is found.",
 )
 @click.option(
     "--learn-from",
@@ -146,7 +151,9 @@ def label(
     check_request(ask, audit, precision)
     if summary:
         check_summary_path(summary, [table, *learn_from], force=force)
-    labeller = Labeller(table, learn_from=learn_from, columns=kinds, **options)
+    labeller = Labeller(
+        table, learn_from=learn_from, columns=kinds, may_start=bool(ask or audit), **options
+    )
     labeller.check_room(output)
     labeller.ask(ask, audit)
     result = labeller.result(precision)

@@ -77,6 +77,23 @@ def analyse(rows: Rows, fit_to: Callable[[Ints], Fit], rng: np.random.Generator)
     )
 
 
+def without_classes(rows: Rows, fit: Fit) -> Analysis:
+    """Return the analysis of rows from which nothing can be learnt yet."""
+    n_rows = len(rows.codes)
+    no_rows = np.zeros(0, np.intp)
+    weights, taken_out, worths = np.zeros((3, n_rows))
+    return Analysis(
+        rows,
+        fit,
+        Evidence(no_rows, weights, taken_out, worths, [], is_audited=False, differences=[]),
+        fit.proba,
+        is_corrected=False,
+        suggestions=np.zeros(n_rows, np.intp),
+        is_doubtful=np.zeros(n_rows, bool),
+        unfamiliar=Unfamiliar(no_rows, has_gap=False),
+    )
+
+
 def _before_picks(rows: Rows, evidence: Evidence, fit_to: Callable[[Ints], Fit]) -> Floats | None:
     """Fit again without the picked rows, since those know of the labels that are held out.
 

@@ -13,6 +13,8 @@ from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.datasets.dataset import Encoded
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
 from ssl_mcs.methods.auto.copies import copy_groups, folds_of_copies
+from ssl_mcs.methods.auto.metrics import main_axes
+from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.methods.baselines import as_method
 from ssl_mcs.numerics.folds import stratified_sample
 
@@ -54,7 +56,7 @@ def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed
     """
     X = encoded.X
     given = np.flatnonzero(codes != UNLABELED)
-    lasting = X if is_lasting.all() else np.where(is_lasting[encoded.origins], X, X.mean(axis=0))
+    lasting = _lasting(encoded, is_lasting)
     points = _scaled(_narrowed(lasting, seed))
     model = as_method(registry.load(registry.METHODS[name])(), seed)
     if isinstance(model, AutoEnsembleClassifier):
@@ -86,6 +88,25 @@ def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed
     groups[given] = copy_groups(X, codes)
     by_feature = np.bincount(encoded.origins, importances, len(is_lasting)).astype(float)
     return Fit(proba, start, by_feature, points, is_held_out, groups)
+
+
+def no_fit(encoded: Encoded, codes: Ints, is_lasting: Array) -> Fit:
+    """Return what is known with fewer than two classes: where the rows lie, and no more."""
+    n_rows = len(codes)
+    X = _lasting(encoded, is_lasting)
+    everything = np.arange(n_rows)
+    squashed = Squash(X, everything, [slice(*bounds) for bounds in encoded.vectors]).single(
+        X, everything
+    )
+    points = _scaled(squashed @ main_axes(squashed, _MOST_AXES))
+    groups = np.where(codes == UNLABELED, -1, everything)
+    no_proba = np.zeros((n_rows, 1))
+    return Fit(no_proba, codes, np.zeros(len(is_lasting)), points, np.zeros(n_rows, bool), groups)
+
+
+def _lasting(encoded: Encoded, is_lasting: Array) -> Floats:
+    X = encoded.X
+    return X if is_lasting.all() else np.where(is_lasting[encoded.origins], X, X.mean(axis=0))
 
 
 def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:

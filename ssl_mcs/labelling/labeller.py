@@ -15,10 +15,10 @@ from ssl_mcs.arrays import UNLABELED, Array, Ints
 from ssl_mcs.datasets.dataset import Encoded, encode
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.labelling import queries
-from ssl_mcs.labelling.analysis import Analysis, analyse
+from ssl_mcs.labelling.analysis import Analysis, analyse, without_classes
 from ssl_mcs.labelling.checks.spelling import find_misspelt
 from ssl_mcs.labelling.estimates.precision import find_sure_rows
-from ssl_mcs.labelling.fitting import Fit, fit_method
+from ssl_mcs.labelling.fitting import Fit, fit_method, no_fit
 from ssl_mcs.labelling.output import Output, check_room
 from ssl_mcs.labelling.result import Labelling
 from ssl_mcs.labelling.rows import Rows, random_order
@@ -39,7 +39,7 @@ type TableLike = pd.DataFrame | PathLike
 _AUDIT_SHARE = 0.25
 # Each use of chance has a stream of its own, so that none depends on which others ran. Nor does any
 # repeat the draw by which a user chose rows from the same seed.
-_ORDER, _FIT, _CHECKS, _PRECISION, _AUDIT = range(1, 6)
+_ORDER, _FIT, _CHECKS, _PRECISION, _AUDIT, _TYPICAL = range(1, 7)
 
 
 def label(
@@ -49,6 +49,7 @@ def label(
     ask: int = 0,
     audit: int | None = None,
     precision: float | None = None,
+    find: Any = None,
     learn_from: TableLike | Sequence[TableLike] | None = None,
     json: PathLike | None = None,
     method: str = "auto",
@@ -68,11 +69,15 @@ def label(
         The column of labels. A missing value or an empty text is blank.
     ask : int, default=0
         Leave this many rows blank, to be labelled by hand: those that would teach the most. Unless
-        `audit` is given, a quarter of them are an audit instead.
+        `audit` is given, a quarter of them are an audit instead. The table then needs no labels,
+        nor the target column. With fewer than two classes, all are typical rows.
     audit : int, default=None
         Also leave this many random rows blank. Their answers measure the accuracy.
     precision : float, default=None
         Fill only the rows that are sure enough for this share of them to be right.
+    find : class, default=None
+        Screen for this class. `ask` then takes its likeliest rows, and the result has a lower bound
+        on the `recall` in place of an accuracy.
     learn_from : data frame, path or a list of these, default=None
         Earlier tables, whose given labels are learnt from too. `frame` then needs none of its
         own, nor the target column.
@@ -106,7 +111,16 @@ def label(
     ['ash', 'ash', 'ash', 'oak', 'oak', 'oak']
     """
     check_request(ask, audit, precision)
-    labeller = Labeller(frame, target, learn_from=learn_from, method=method, seed=seed, **options)
+    labeller = Labeller(
+        frame,
+        target,
+        find=find,
+        learn_from=learn_from,
+        method=method,
+        seed=seed,
+        may_start=bool(ask or audit),
+        **options,
+    )
     if json is not None:
         check_summary_path(Path(json), labeller.inputs, force=False)
     labeller.ask(ask, audit)
@@ -123,8 +137,10 @@ class Labeller:
 
     Parameters
     ----------
-    frame, target, learn_from, method, seed, **options
+    frame, target, find, learn_from, method, seed, **options
         As for `label`.
+    may_start : bool, default=True
+        Take a table that has fewer than two classes, or lacks the target column.
 
     Examples
     --------
@@ -144,9 +160,11 @@ class Labeller:
         frame: TableLike,
         target: str | int,
         *,
+        find: Any = None,
         learn_from: TableLike | Sequence[TableLike] | None = None,
         method: str = "auto",
         seed: int = 0,
+        may_start: bool = True,
         **options: Any,
     ) -> None:
         if method not in registry.METHODS:
@@ -155,7 +173,7 @@ class Labeller:
         self._method = method
         self._seed = seed
         self._options = _source(target, options)
-        sources = self._sources = read_tables(frame, learn_from, self._options)
+        sources = self._sources = read_tables(frame, learn_from, self._options, may_start=may_start)
 
         order = random_order(sources, self._rng(_ORDER))
         self._features = [feature.take(order) for feature in sources.features]
@@ -167,8 +185,10 @@ class Labeller:
         self._n_lost = [table.earlier.n_lost if table.earlier else 0 for table in sources.tables]
         self._spellings = sources.spellings()
         self._rewritten = set(sources.table.respelt.tolist())
+        self._find = None if find is None else tidy(find)
         self._analysis: Analysis | None = None
         self._last_analysis: Analysis | None = None
+        self._sought(self._read_labels(self._texts))  # which refuses a slip before any fit
 
     @property
     def inputs(self) -> list[Path]:
@@ -234,24 +254,10 @@ class Labeller:
         check_request(n_rows, audit, None)
         if not n_rows and not audit:
             return []
-        analysis, history = self._analyse(), self._history
-        is_open = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
-        if audit is None:
-            n_rows = min(n_rows, int(is_open.sum()))
-            audit = int(np.ceil(_AUDIT_SHARE * n_rows)) if n_rows > 1 else 0
-            n_rows -= audit
-        doubts = queries.doubts(analysis)
-        asked = queries.choose_varied(n_rows, np.flatnonzero(is_open), doubts, analysis.fit.points)
-        is_open[asked] = False
-        number = history.take(self._own).next_round
-        candidates = np.flatnonzero(is_open & ~history.is_drawn)
-        drawn, chances = queries.draw_audit(
-            audit, candidates, analysis.confidence, self._rng(_AUDIT, number)
-        )
-        history.origins[asked] = Origin.ASKED
-        history.origins[drawn] = Origin.AUDIT
-        history.rounds[drawn] = number
-        history.chances[drawn] = chances
+        analysis = self._analyse()
+        number = self._history.take(self._own).next_round
+        ask = self._ask_to_learn if self._find is None else self._ask_to_find
+        asked, drawn = ask(analysis, n_rows, audit, number)
         positions = np.zeros(len(self._texts), np.intp)
         positions[self._own] = np.arange(len(self._own))
         return [*positions[asked].tolist(), *np.sort(positions[drawn]).tolist()]
@@ -273,19 +279,87 @@ class Labeller:
         analysis = self._analyse()
         history = self._history.take(np.arange(len(self._texts)))
         sure = None
-        if precision is not None:
+        if not analysis.rows.can_learn:
+            history.origins[analysis.rows.is_blank & history.is_of(Origin.PREDICTED)] = (
+                Origin.UNSURE
+            )
+        elif precision is not None:
             sure = find_sure_rows(analysis, precision, self._rng(_PRECISION))
             is_unsure = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
             is_unsure[sure.rows] = False
             history.origins[is_unsure] = Origin.UNSURE
         rewritten = sorted(self._rewritten)
         output = Output(self._sources, analysis, history, self._texts, self._spellings, rewritten)
-        return Labelling(output, precision, sure)
+        return Labelling(output, precision, sure, self._sought(analysis.rows))
+
+    def _ask_to_learn(
+        self, analysis: Analysis, n_rows: int, audit: int | None, number: int
+    ) -> tuple[Ints, Ints]:
+        history = self._history
+        is_open = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
+        if not analysis.rows.can_learn:
+            asked = self._typical(analysis, n_rows, number)
+        else:
+            if audit is None:
+                n_rows = min(n_rows, int(is_open.sum()))
+                audit = int(np.ceil(_AUDIT_SHARE * n_rows)) if n_rows > 1 else 0
+                n_rows -= audit
+            doubts = queries.doubts(analysis)
+            asked = queries.choose_varied(
+                n_rows, np.flatnonzero(is_open), doubts, analysis.fit.points
+            )
+        history.origins[asked] = Origin.ASKED
+        is_open[asked] = False
+        candidates = np.flatnonzero(is_open & ~history.is_drawn)
+        drawn, chances = queries.draw_audit(
+            audit or 0, candidates, analysis.confidence, self._rng(_AUDIT, number)
+        )
+        history.draw(drawn, chances, number)
+        return asked, drawn
+
+    def _ask_to_find(
+        self, analysis: Analysis, n_rows: int, audit: int | None, number: int
+    ) -> tuple[Ints, Ints]:
+        """The audit comes first, since the bound needs a chance for every unread row."""
+        rows, history = analysis.rows, self._history
+        candidates = np.flatnonzero(rows.is_own & ~rows.is_labelled & ~history.is_drawn)
+        candidates = candidates[rows.is_blank[candidates]]
+        drawn, chances = queries.draw_evenly(audit or 0, candidates, self._rng(_AUDIT, number))
+        history.draw(drawn, chances, number)
+        if (sought := self._sought(rows)) in rows.classes:
+            candidates = np.flatnonzero(rows.is_blank & history.is_of(Origin.PREDICTED))
+            asked = queries.choose_likeliest(
+                n_rows, candidates, analysis, rows.classes.index(sought)
+            )
+        else:
+            asked = self._typical(analysis, n_rows, number)
+        history.origins[asked] = Origin.ASKED
+        history.rounds[asked[~history.is_drawn[asked]]] = number
+        return asked, drawn
+
+    def _typical(self, analysis: Analysis, n_rows: int, number: int) -> Ints:
+        is_open = analysis.rows.is_blank & self._history.is_of(Origin.PREDICTED)
+        candidates, known = np.flatnonzero(is_open), np.flatnonzero(~is_open)
+        rng = self._rng(_TYPICAL, number)
+        return queries.choose_typical(n_rows, candidates, known, analysis.fit.points, rng)
+
+    def _sought(self, rows: Rows) -> str | None:
+        """Return the class to find, as the labels spell it. Early on, it may have no row yet."""
+        if self._find is None:
+            return None
+        sought = match_answers([self._find], self._spellings).get(self._find, self._find)
+        if sought not in rows.classes and rows.can_learn:
+            raise InputError(f"find names an {unknown('class', sought, rows.classes)}")
+        return sought
 
     def _analyse(self) -> Analysis:
         if self._analysis is None:
             rows = self._read_labels(self._texts)
-            self._analysis = analyse(rows, self._fit, self._rng(_CHECKS))
+            if rows.can_learn:
+                self._analysis = analyse(rows, self._fit, self._rng(_CHECKS))
+            else:
+                fit = no_fit(self._encoded, rows.codes, self._is_lasting)
+                self._analysis = without_classes(rows, fit)
             self._last_analysis = self._analysis
             is_tested = rows.is_labelled & (self._analysis.evidence.weights > 0)
             trials = np.where(self._analysis.is_right, Trial.AGREED, Trial.DISPUTED)
@@ -293,9 +367,12 @@ class Labeller:
         return self._analysis
 
     def _fit(self, codes: Ints) -> Fit:
-        is_lasting = np.array([feature.kind != "date" for feature in self._features])
         seed = int(self._rng(_FIT).integers(2**31))
-        return fit_method(self._method, self._encoded, codes, is_lasting, seed)
+        return fit_method(self._method, self._encoded, codes, self._is_lasting, seed)
+
+    @property
+    def _is_lasting(self) -> Array:
+        return np.array([feature.kind != "date" for feature in self._features])
 
     @cached_property
     def _encoded(self) -> Encoded:
@@ -304,7 +381,9 @@ class Labeller:
     def _read_labels(self, texts: Array) -> Rows:
         """Return the rows with these labels. One that is misspelt is not learnt from."""
         target = self._sources.table.target
-        classes, codes = read_classes(Column(target, as_cells(texts), self._lines), self._options)
+        classes, codes = read_classes(
+            Column(target, as_cells(texts), self._lines), self._options, needs_two=False
+        )
         likely = {}
         if not self._options.has_exact_classes(target):
             likely = find_misspelt(classes, np.bincount(codes[codes != UNLABELED]))
@@ -327,7 +406,7 @@ class Labeller:
 
     def _suggested(self, rows: Array) -> Array:
         """Return what the last fit suggested for some rows, if there has been one."""
-        if self._last_analysis is None:
+        if self._last_analysis is None or not self._last_analysis.rows.can_learn:
             return np.full(len(rows), "")
         return np.array(self._last_analysis.rows.classes)[self._last_analysis.suggestions[rows]]
 
@@ -344,7 +423,11 @@ def check_request(ask: int, audit: int | None, precision: float | None) -> None:
 
 
 def read_tables(
-    frame: TableLike, learn_from: TableLike | Sequence[TableLike] | None, options: Source
+    frame: TableLike,
+    learn_from: TableLike | Sequence[TableLike] | None,
+    options: Source,
+    *,
+    may_start: bool = False,
 ) -> Sources:
     """Read what `label` is given."""
     if not isinstance(learn_from, list | tuple):
@@ -354,7 +437,7 @@ def read_tables(
     for path in files:
         if files.count(path) > 1:
             raise InputError(f"{path} is given twice, so its labels would vouch for themselves.")
-    return read_sources(table, earlier, options)
+    return read_sources(table, earlier, options, may_start=may_start)
 
 
 def _check_count(name: str, value: int) -> None:

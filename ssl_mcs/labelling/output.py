@@ -66,7 +66,7 @@ class Output:
         """Return the table with its blanks filled and its columns added."""
         table, rows = self.sources.table, self.analysis.rows
         choices = [self.spellings[name] for name in rows.classes]
-        suggestions = as_cells(choices).to_numpy()[self.analysis.suggestions[rows.own]].tolist()
+        suggestions = self._suggested(as_cells(choices).to_numpy(), None).tolist()
         is_given = self.label_sources == added.GIVEN
         confidence = self.analysis.confidence[rows.own].round(added.CONFIDENCE_DECIMALS)
         confidence = confidence.clip(max=_SUREST)
@@ -83,6 +83,13 @@ class Output:
         asked = np.flatnonzero(self._own_history.is_of(Origin.ASKED, Origin.AUDIT)).tolist()
         prompt = Prompt(asked, choices) if asked else None
         return EditedTable(table, new, self.sources.readings[-1], prompt)
+
+    def _suggested(self, by_class: Array, nothing: Any) -> Array:
+        """Return each of the table's rows' suggestion, in the given form of the classes."""
+        rows = self.analysis.rows
+        if not rows.can_learn:
+            return np.full(len(rows.own), nothing, object)
+        return np.asarray(by_class[self.analysis.suggestions[rows.own]])
 
     @cached_property
     def _own_history(self) -> History:
@@ -111,7 +118,7 @@ class Output:
 
     def _tokens(self) -> list[str]:
         table, rows = self.sources.table, self.analysis.rows
-        suggested = np.array(rows.classes, object)[self.analysis.suggestions[rows.own]]
+        suggested = self._suggested(np.array(rows.classes, object), "")
         texts = self.texts[rows.own]
         labels = table.labels.with_texts(np.where(texts == "", suggested, texts))
         contents = pd.Series(self.sources.own_checksums(), rows.own)

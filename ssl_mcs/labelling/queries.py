@@ -1,9 +1,14 @@
 """The rows that a person is asked to label: those that teach the most, and an audit."""
 
+import warnings
+
 import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ssl_mcs.arrays import Floats, Ints
 from ssl_mcs.labelling.analysis import Analysis
+from ssl_mcs.numerics.neighbors.shortlists import nearest
 
 # Among this many close calls for each row that is wanted, the most varied are taken.
 _CANDIDATES_EACH = 3
@@ -15,6 +20,9 @@ _DECIMALS = 6
 _LEAST_DOUBT = 1e-9
 # This part of an audit's chances is spread evenly, since the model may be sure and wrong.
 _EVEN_PART = 0.5
+# These bound the time of clustering. The rows are in a random order, so the first are a sample.
+_MOST_CLUSTERED = 10_000
+_MOST_KNOWN = 500
 
 
 def doubts(analysis: Analysis) -> Floats:
@@ -47,6 +55,48 @@ def choose_varied(n_rows: int, candidates: Ints, utilities: Floats, points: Floa
         novelty = distances.clip(max=np.median(distances[distances > 0]))
         chosen.append(int(np.argmax((utilities[best] + _LEAST_DOUBT) * novelty)))
     return best[chosen]
+
+
+def choose_typical(
+    n_rows: int, candidates: Ints, known: Ints, points: Floats, rng: np.random.Generator
+) -> Ints:
+    """Take the row at the centre of each of the largest clusters that have no `known` row.
+
+    That is much like TypiClust (Hacohen, Dekel and Weinshall 2022).
+    """
+    from sklearn.cluster import KMeans
+
+    if not n_rows or n_rows >= len(candidates):
+        return candidates[:n_rows]
+    pool = candidates[: max(_MOST_CLUSTERED, 2 * n_rows)]
+    known = known[:_MOST_KNOWN]
+    n_clusters = min(n_rows + len(known), len(pool))
+    model = KMeans(n_clusters, random_state=int(rng.integers(2**31)))
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # of too many copies
+        clusters = model.fit_predict(points[pool])
+        n_known = np.bincount(
+            model.predict(points[known]) if len(known) else [], minlength=n_clusters
+        )
+    distances = np.linalg.norm(points[pool] - model.cluster_centers_[clusters], axis=1)
+    places = pd.Series(distances).groupby(clusters).rank(method="first").to_numpy()
+    sizes = np.bincount(clusters)
+    return pool[np.lexsort((clusters, -sizes[clusters], n_known[clusters] > 0, places))[:n_rows]]
+
+
+def choose_likeliest(n_rows: int, candidates: Ints, analysis: Analysis, code: int) -> Ints:
+    """Take the likeliest rows of a class or, while it is the only one, the nearest to its rows."""
+    scores = analysis.proba[candidates, code]
+    if not analysis.rows.can_learn:
+        points = analysis.fit.points
+        distances, _ = nearest(points[candidates], points[analysis.rows.is_labelled], 1)
+        scores = -distances[:, 0]
+    return candidates[np.argsort(-scores, kind="stable")[:n_rows]]
+
+
+def draw_evenly(n_rows: int, candidates: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """Draw a plain random sample. Return each row's chance too."""
+    drawn = rng.permutation(candidates)[:n_rows]
+    return drawn, np.full(len(drawn), len(drawn) / max(len(candidates), 1))
 
 
 def draw_audit(

@@ -32,6 +32,13 @@ class Labelling(Outcome):
         Whether the figure holds only for rows of the labelled classes, as it does until an audit.
     audit_to_halve : int or None
         How many more audit rows would halve the interval, if under half of the blank rows would.
+    recall : float or None
+        Under `find`, a lower bound at 95% confidence on the share of the class that a person has
+        found. It holds however often it is looked at.
+    n_found : int or None
+        Under `find`, how many of the table's rows a person has put in the class.
+    audit_to_finish : int or None
+        Under `find`, how many more audit rows would show a recall of 95%, if none is of the class.
     baseline : float or None
         What always guessing the commonest class would score.
     differences : list of str

@@ -30,6 +30,11 @@ class Rows:
     n_lost: tuple[int, ...] = (0,)
     """By table, how many tested labels were changed or removed after the model disputed them."""
 
+    @property
+    def can_learn(self) -> bool:
+        """Whether there are two classes to tell apart."""
+        return len(self.classes) > 1
+
     @cached_property
     def is_own(self) -> Array:
         """Which rows are of the table to label."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from ssl_mcs.tables.records.history import History
 from ssl_mcs.tables.table import Table, read_table
 
 FILLED_WITH_THE_LABEL = "empty where a label is needed"
+_LIKE_A_NAME = 0.75  # as alike as two names of four letters that differ in one
 
 
 class Sources(NamedTuple):
@@ -73,12 +75,20 @@ class Sources(NamedTuple):
 
 
 def read_sources(
-    source: Path | pd.DataFrame, earlier: Sequence[Path | pd.DataFrame], options: Source
+    source: Path | pd.DataFrame,
+    earlier: Sequence[Path | pd.DataFrame],
+    options: Source,
+    *,
+    may_start: bool,
 ) -> Sources:
-    """Read a table. With `earlier` ones, it needs the first one's features, but no label."""
+    """Read a table. With `earlier` ones, it needs the first one's features, but no label.
+
+    If it `may_start` the labelling, it needs neither two classes nor the target column.
+    """
     first, *later = [*earlier, source]
     with _naming(first):
-        tables = [read_table(first, options)]
+        read = _read_with_new_target if may_start and not earlier else read_table
+        tables = [read(first, options)]
         readings = [choose_features(tables[0], options)]
     if options.target == LAST_COLUMN:  # a later table may lack it
         options = options.model_copy(update={"target": tables[0].target})
@@ -98,13 +108,29 @@ def read_sources(
     with _naming(source):
         _refuse_lost_tables(sources.table, len(earlier))
         _refuse_old_names(tables)
-        read_classes(labels, options)
         is_labelled = labels.row_texts != ""
         needs_label = ~is_labelled & (sources.table_numbers == len(earlier))
+        read_classes(labels, options, needs_two=not may_start)
         kept = [f for f in features if not is_filled_with_the_label(f, is_labelled, needs_label)]
         sources = sources._replace(features=kept)
         refuse_if_none_is_used(sources.columns)
     return sources
+
+
+def _read_with_new_target(source: Path | pd.DataFrame, options: Source) -> Table:
+    """Read a table that may lack its target, unless that looks like another column's name."""
+    try:
+        return read_table(source, options)
+    except InputError as error:
+        try:
+            table = read_table(source, options, known=LAST_COLUMN)
+        except InputError:
+            raise error from None
+        others = [name.casefold() for name in table.places]
+        is_slip = get_close_matches(options.target.casefold(), others, cutoff=_LIKE_A_NAME)
+        if is_slip or table.added or not table.contents.has_header:
+            raise error from None
+        return table
 
 
 def _joined(columns: list[Column]) -> Column:

@@ -29,6 +29,8 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
         "counts": outcome.counts,
         "shares": _by_class(outcome.shares),
         "recall": outcome.recall,
+        "n_found": outcome.n_found,
+        "audit_to_finish": outcome.audit_to_finish,
         "classes": _by_class(outcome.classes),
         "confusions": outcome.confusions.to_dict("records"),
         "importances": outcome.importances.to_dict(),

@@ -11,6 +11,7 @@ from ssl_mcs.labelling.checks.confidence import ConfidenceDiffers
 from ssl_mcs.labelling.checks.coverage import Gap
 from ssl_mcs.labelling.checks.distributions import LevelDiffers, QuantityDiffers
 from ssl_mcs.labelling.checks.repeats import Repeated
+from ssl_mcs.labelling.estimates.recall import GOAL
 from ssl_mcs.labelling.evidence import Difference
 from ssl_mcs.labelling.outcome import Outcome
 from ssl_mcs.labelling.sources import Sources
@@ -52,6 +53,28 @@ def describe_differences(outcome: Outcome) -> list[str]:
 
 
 def _verdict(outcome: Outcome) -> Iterator[str]:
+    classes = outcome.output.analysis.rows.classes
+    if outcome.find is not None:
+        yield _recall(outcome)
+    elif len(classes) < 2:
+        so_far = (
+            f"The only class so far is {shorten(classes[0])}" if classes else "No row has a label"
+        )
+        yield f"{so_far}, so nothing is predicted yet."
+    else:
+        yield from _accuracy(outcome)
+
+
+def _recall(outcome: Outcome) -> str:
+    assert outcome.n_found is not None and outcome.recall is not None
+    found = f"Found {counted(outcome.n_found, 'row')} of {shorten(outcome.find)}"
+    if not outcome.n_found:
+        return f"{found}."
+    least = np.floor(1000 * outcome.recall + 1e-9) / 1000  # a bound is never rounded up
+    return f"{found}. With 95% confidence, that is at least {least:.1%} of all that the table has."
+
+
+def _accuracy(outcome: Outcome) -> Iterator[str]:
     differences = [f"  - {difference}" for difference in describe_differences(outcome)]
     if outcome.interval is None:
         if differences:
@@ -72,6 +95,8 @@ def _verdict(outcome: Outcome) -> Iterator[str]:
 
 def _what_was_filled(outcome: Outcome) -> Iterator[str]:
     counts, n_filled = outcome.counts, outcome.counts[added.PREDICTED]
+    if not outcome.output.analysis.rows.can_learn:
+        return
     if not len(outcome.output.analysis.rows.blank):
         yield f"Found no blank rows, so checked {counted(counts[added.GIVEN], 'given label')}."
         yield "If a mark such as ? or -1 stands for a blank, name it with --blank."
@@ -153,7 +178,11 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         )
     if counts[added.AUDIT] or not len(outcome.output.analysis.rows.blank):
         return
-    if outcome.accuracy is None:
+    if outcome.find is not None:
+        yield from _next_in_search(outcome)
+    elif not outcome.output.analysis.rows.can_learn:
+        return
+    elif outcome.accuracy is None:
         yield f"For a figure, use --audit {_FIRST_AUDIT} or --ask 40, fill those rows, and {again}."
     elif outcome.sure and outcome.sure.n_audit:
         _, n_audit, n_sure = outcome.sure
@@ -169,6 +198,20 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield "Halving the interval would take more than half of the blank rows."
 
 
+def _next_in_search(outcome: Outcome) -> Iterator[str]:
+    n_more = outcome.audit_to_finish
+    if n_more == 0:
+        yield f"You may stop, if {GOAL:.0%} of them is enough."
+        return
+    if not outcome.counts[added.ASKED]:
+        yield "To find more, use --ask 40."
+    if n_more:
+        yield (
+            f"Once the rows that are asked about have no more, {counted(n_more, 'random row')} "
+            f"without a find would show {GOAL:.0%}: --audit {n_more}."
+        )
+
+
 def _misspelt(outcome: Outcome) -> Iterator[str]:
     rows = outcome.output.analysis.rows
     slips = {(outcome.output.texts[row], rows.classes[code]) for row, code in rows.misspelt.items()}
@@ -181,6 +224,8 @@ def _misspelt(outcome: Outcome) -> Iterator[str]:
 
 
 def _class_table(outcome: Outcome) -> Iterator[str]:
+    if outcome.classes.empty:
+        return
     classes = outcome.classes.join(outcome.shares)
     shown = classes.loc[classes.index.isin(classes.nlargest(_MOST_CLASSES, "given").index)]
     columns = {
@@ -234,13 +279,15 @@ def _details(outcome: Outcome) -> Iterator[str]:
         yield f"Mattered most: {listing(f'{name} {share:.0%}' for name, share in leading.items())}"
     if outcome.is_corrected:
         yield "The predictions are corrected for the blank rows' class shares."
-    if len(outcome.output.analysis.rows.blank):
+    rows, table = outcome.output.analysis.rows, outcome.output.sources.table
+    if len(rows.blank) and rows.can_learn:
         mended, spoilt = outcome.effect
         yield (
             f"{_EFFECTS[outcome.effect.verdict]}: they put {counted(mended, 'held-out row')} right "
             f"and {spoilt:,} wrong."
         )
-    yield f"Added the columns {listing(outcome.output.sources.table.added_names.values())}."
+    target = [] if table.target in table.places else [table.target]
+    yield f"Added the columns {listing([*target, *table.added_names.values()])}."
 
 
 def _difference(difference: Difference, sources: Sources) -> str:

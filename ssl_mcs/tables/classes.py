@@ -17,6 +17,7 @@ DROPPED = -2
 """The code of a row whose class is left out."""
 
 _SHEET_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"]
+_ASK = ". To be told which rows, use label with --ask 40."
 _BETWEEN_LABELS = re.compile(r" ?[,;|] ?")
 # A first sample may have one label for each of a few dozen classes. With more than that, and
 # hardly a label that recurs, the column is more likely a quantity or a key.
@@ -24,7 +25,9 @@ _MOST_LONE_CLASSES = 30
 _MOST_CLASSES_FOR_A_LABEL = 0.8
 
 
-def read_classes(column: Column, source: Source) -> tuple[list[str], Ints]:
+def read_classes(
+    column: Column, source: Source, *, needs_two: bool = True
+) -> tuple[list[str], Ints]:
     """Return the sorted classes, and each row's position in them, `UNLABELED` or `DROPPED`.
 
     Unless the options give the column the kind
@@ -36,7 +39,8 @@ def read_classes(column: Column, source: Source) -> tuple[list[str], Ints]:
         if name not in texts:
             raise InputError(unknown("class", name, sorted(texts)))
     classes = sorted({merged.get(text, text) for text in texts if text not in source.drop_classes})
-    _refuse_too_few(column, classes)
+    if needs_two:
+        _refuse_too_few(column, classes)
     limits.enforce(len(classes), limits.CLASSES, f"classes in column {column.name!r}")
 
     code_of = {name: code for code, name in enumerate(classes)}
@@ -71,11 +75,13 @@ def _labels_in(text: str) -> frozenset[str]:
 
 def _refuse_too_few(column: Column, classes: list[str]) -> None:
     if not classes:
-        raise InputError(f"column {column.name!r} has no labels. Label a few rows of each class.")
+        raise InputError(
+            f"column {column.name!r} has no labels. Label a few rows of each class{_ASK}"
+        )
     if len(classes) == 1:
         raise InputError(
             f"column {column.name!r} has only one class, {classes[0]!r}. "
-            "Label rows of at least two classes."
+            f"Label rows of at least two classes{_ASK}"
         )
 
 

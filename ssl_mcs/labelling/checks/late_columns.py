@@ -12,7 +12,7 @@ _MOST_SHARE_IF_SPARSE = 0.05
 
 def is_filled_with_the_label(feature: Feature, is_labelled: Array, needs_label: Array) -> bool:
     """Tell a column that is empty where a label is needed, though it is not where one is given."""
-    if not needs_label.any():
+    if not needs_label.any() or not is_labelled.any():
         return False
     is_filled = ~feature.is_gap
     share = _MOST_SHARE if most(is_filled[is_labelled]) else _MOST_SHARE_IF_SPARSE

@@ -33,4 +33,6 @@ def estimate_shares(analysis: Analysis) -> pd.DataFrame:
     share += analysis.proba[is_unknown].sum(axis=0)
     high += is_unknown.sum()
     columns = {"share": share, "low": np.minimum(low, share), "high": np.maximum(high, share)}
+    if not rows.can_learn:
+        columns["share"] = np.full(n_classes, np.nan)
     return (pd.DataFrame(columns, rows.classes) / len(rows.own)).clip(0, 1)

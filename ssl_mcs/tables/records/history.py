@@ -51,7 +51,7 @@ class History:
     births: Ints
     """The round in which the row came. Only audits from then on could draw it."""
     rounds: Ints
-    """The round in which the row was drawn for an audit or else picked by a person, or 0."""
+    """The round in which the row was drawn for an audit, asked in a search or picked, or 0."""
     chances: Floats
     """The chance with which it was drawn, or 0 if it never was."""
     trials: Ints
@@ -111,6 +111,12 @@ class History:
             default=before,
         )
         self.rounds[self.is_picked & (self.rounds == 0)] = self.next_round
+
+    def draw(self, rows: Array, chances: Floats, number: int) -> None:
+        """Note that these rows are the audit of a round."""
+        self.origins[rows] = Origin.AUDIT
+        self.rounds[rows] = number
+        self.chances[rows] = chances
 
     def empty(self, rows: Array) -> None:
         """Note that these rows have no person's label. An audit does not forget them."""

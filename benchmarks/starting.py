@@ -54,7 +54,7 @@ def measure(*arguments):
 
 def tables(figures):
     errors = 100 * figures.groupby("table")[["random", "asked"]].mean()
-    groups = pd.Series("The other half of `uci`", errors.index)
+    groups = pd.Series("The half of `uci` that is developed on", errors.index)
     groups[errors.index.isin(SET_ASIDE)] = "The half of `uci` that was set aside"
     groups[errors.index == JANUARY] = "Thirty intents, with MiniLM"
     rows = []

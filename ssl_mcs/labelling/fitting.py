@@ -16,6 +16,7 @@ from ssl_mcs.methods.auto.copies import copy_groups, folds_of_copies
 from ssl_mcs.methods.auto.metrics import main_axes
 from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.methods.baselines import as_method
+from ssl_mcs.numerics.blas import one_blas_thread
 from ssl_mcs.numerics.folds import stratified_sample
 
 _FOLDS = 5  # as many as `auto` has
@@ -90,18 +91,21 @@ def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed
     return Fit(proba, start, by_feature, points, is_held_out, groups)
 
 
-def no_fit(encoded: Encoded, codes: Ints, is_lasting: Array) -> Fit:
+def no_fit(points: Floats, codes: Ints, n_features: int) -> Fit:
     """Return what is known with fewer than two classes: where the rows lie, and no more."""
     n_rows = len(codes)
-    X = _lasting(encoded, is_lasting)
-    everything = np.arange(n_rows)
-    squashed = Squash(X, everything, [slice(*bounds) for bounds in encoded.vectors]).single(
-        X, everything
-    )
-    points = _scaled(squashed @ main_axes(squashed, _MOST_AXES))
-    groups = np.where(codes == UNLABELED, -1, everything)
+    groups = np.where(codes == UNLABELED, -1, np.arange(n_rows))
     no_proba = np.zeros((n_rows, 1))
-    return Fit(no_proba, codes, np.zeros(len(is_lasting)), points, np.zeros(n_rows, bool), groups)
+    return Fit(no_proba, codes, np.zeros(n_features), points, np.zeros(n_rows, bool), groups)
+
+
+def plain_points(encoded: Encoded, is_lasting: Array) -> Floats:
+    """Return the rows in a space that owes nothing to the labels. Their mean square is one."""
+    X = _lasting(encoded, is_lasting)
+    rows = np.arange(len(X))
+    squashed = Squash(X, rows, [slice(*bounds) for bounds in encoded.vectors]).single(X, rows)
+    with one_blas_thread():
+        return _scaled(squashed @ main_axes(squashed, _MOST_AXES))
 
 
 def _lasting(encoded: Encoded, is_lasting: Array) -> Floats:

@@ -11,14 +11,14 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ssl_mcs import registry
-from ssl_mcs.arrays import UNLABELED, Array, Ints
+from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.datasets.dataset import Encoded, encode
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.labelling import queries
 from ssl_mcs.labelling.analysis import Analysis, analyse, without_classes
 from ssl_mcs.labelling.checks.spelling import find_misspelt
 from ssl_mcs.labelling.estimates.precision import find_sure_rows
-from ssl_mcs.labelling.fitting import Fit, fit_method, no_fit
+from ssl_mcs.labelling.fitting import Fit, fit_method, no_fit, plain_points
 from ssl_mcs.labelling.output import Output, check_room
 from ssl_mcs.labelling.result import Labelling
 from ssl_mcs.labelling.rows import Rows, random_order
@@ -328,9 +328,8 @@ class Labeller:
         history.draw(drawn, chances, number)
         if (sought := self._sought(rows)) in rows.classes:
             candidates = np.flatnonzero(rows.is_blank & history.is_of(Origin.PREDICTED))
-            asked = queries.choose_likeliest(
-                n_rows, candidates, analysis, rows.classes.index(sought)
-            )
+            code = rows.classes.index(sought)
+            asked = queries.choose_likeliest(n_rows, candidates, analysis, code, self._points)
         else:
             asked = self._typical(analysis, n_rows, number)
         history.origins[asked] = Origin.ASKED
@@ -341,7 +340,7 @@ class Labeller:
         is_open = analysis.rows.is_blank & self._history.is_of(Origin.PREDICTED)
         candidates, known = np.flatnonzero(is_open), np.flatnonzero(~is_open)
         rng = self._rng(_TYPICAL, number)
-        return queries.choose_typical(n_rows, candidates, known, analysis.fit.points, rng)
+        return queries.choose_typical(n_rows, candidates, known, self._points, rng)
 
     def _sought(self, rows: Rows) -> str | None:
         """Return the class to find, as the labels spell it. Early on, it may have no row yet."""
@@ -358,7 +357,7 @@ class Labeller:
             if rows.can_learn:
                 self._analysis = analyse(rows, self._fit, self._rng(_CHECKS))
             else:
-                fit = no_fit(self._encoded, rows.codes, self._is_lasting)
+                fit = no_fit(self._points, rows.codes, len(self._features))
                 self._analysis = without_classes(rows, fit)
             self._last_analysis = self._analysis
             is_tested = rows.is_labelled & (self._analysis.evidence.weights > 0)
@@ -377,6 +376,10 @@ class Labeller:
     @cached_property
     def _encoded(self) -> Encoded:
         return encode(self._features, standardise=True, text_model=self._options.text_model)
+
+    @cached_property
+    def _points(self) -> Floats:
+        return plain_points(self._encoded, self._is_lasting)
 
     def _read_labels(self, texts: Array) -> Rows:
         """Return the rows with these labels. One that is misspelt is not learnt from."""

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
 from ssl_mcs.arrays import Floats, Ints
@@ -83,14 +84,27 @@ def choose_typical(
     return pool[np.lexsort((clusters, -sizes[clusters], n_known[clusters] > 0, places))[:n_rows]]
 
 
-def choose_likeliest(n_rows: int, candidates: Ints, analysis: Analysis, code: int) -> Ints:
-    """Take the likeliest rows of a class or, while it is the only one, the nearest to its rows."""
-    scores = analysis.proba[candidates, code]
-    if not analysis.rows.can_learn:
-        points = analysis.fit.points
-        distances, _ = nearest(points[candidates], points[analysis.rows.is_labelled], 1)
-        scores = -distances[:, 0]
-    return candidates[np.argsort(-scores, kind="stable")[:n_rows]]
+def choose_likeliest(
+    n_rows: int, candidates: Ints, analysis: Analysis, code: int, points: Floats
+) -> Ints:
+    """Take the likeliest rows of a class or, while it is the only one, the nearest to its rows.
+
+    A handful of finds can mislead a method's weights, so a linear ranking has as much say.
+    """
+    from sklearn.linear_model import RidgeClassifier
+
+    rows = analysis.rows
+    known = points[rows.is_labelled]
+    if not n_rows or not len(candidates):
+        return candidates[:0]
+    if not rows.can_learn:
+        places = nearest(points[candidates], known, 1)[0][:, 0]
+    else:
+        linear = RidgeClassifier(class_weight="balanced")
+        linear.fit(known, rows.codes[rows.is_labelled] == code)
+        scores = (analysis.proba[candidates, code], linear.decision_function(points[candidates]))
+        places = np.prod([rankdata(-score) for score in scores], axis=0)
+    return candidates[np.argsort(places, kind="stable")[:n_rows]]
 
 
 def draw_evenly(n_rows: int, candidates: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:

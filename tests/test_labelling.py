@@ -433,8 +433,8 @@ def test_a_labeller_encodes_once_and_agrees_with_a_round_through_a_file(monkeypa
 
     with pytest.raises(ValueError, match="no row 200"):
         labeller.answer({200: "a"})
-    with pytest.raises(ValueError, match="has no labels"):
-        labeller.answer(dict.fromkeys(range(200)))
+    with pytest.raises(ValueError, match="a spreadsheet's error"):
+        labeller.answer({0: "#N/A"})
     labeller.answer({0: None, 199: "new"})
     assert labeller.result().frame["label_source"][[0, 199]].tolist() == ["predicted", "given"]
 

@@ -77,6 +77,7 @@ def test_the_first_rows_do_not_depend_on_the_order():
         ("kinds", ["--ask", 4], "Did you mean 'kind'"),
         ("species", [], "unknown target column"),
         ("empty", [], "--ask 40"),
+        ("kind", ["--find", ""], "unknown class"),
         ("kind", ["--find", "oaks"], "Did you mean 'oak'"),
     ],
 )
@@ -111,6 +112,60 @@ def test_a_search_asks_about_the_likeliest_rows_and_an_audit_bounds_its_recall()
     assert label(added, "kind", find="oak").recall < 0.1
 
 
+def searched(frame, **options):
+    return label(frame, "y", find="yes", method="single-self-training", **options)
+
+
+def answer_all(result, truth, sources=("asked", "audit")):
+    is_asked = result.frame["label_source"].isin(sources)
+    return result.frame.assign(y=result.frame["y"].mask(is_asked, truth))
+
+
+def haystack(n_found):
+    """200 rows, of which the first 20 are sought. The columns say nothing."""
+    truth = pd.Series(np.where(np.arange(200) < 20, "yes", "no"))
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2))).add_prefix("x")
+    return frame.assign(y=truth.where((truth.index < n_found) | (truth.index >= 190))), truth
+
+
+def test_only_the_recorded_audits_of_a_search_count():
+    frame, truth = haystack(3)
+    no_record = answer_all(searched(frame, audit=5), truth).drop(columns="label_record")
+    assert searched(no_record).recall < 0.03
+    other = answer_all(label(frame, "y", ask=40, audit=147), truth, ["audit"])
+    n_found = (other["y"][other["label_source"].isin(["audit", "given"])] == "yes").sum()
+    assert searched(other).recall == n_found / (n_found + 40)
+
+
+def test_finds_that_an_audit_could_not_draw_do_not_vouch_for_it():
+    frame, truth = haystack(20)
+    audited = answer_all(searched(frame, audit=60), truth)
+    before = searched(audited)
+    later = searched(pd.concat([audited, frame[:20]], ignore_index=True))
+    assert later.n_found == 2 * before.n_found
+    assert later.n_found / later.recall - 40 == pytest.approx(20 / before.recall - 20)
+    emptied = searched(audited.assign(y=audited["y"].mask(audited.index < 10)))
+    assert emptied.recall <= 0.5
+
+
+def test_an_audits_finds_count_against_the_bound_though_corrected_or_deleted():
+    frame, truth = haystack(10)
+    result = searched(frame, audit=90)
+    right = answer_all(result, truth)
+    is_find = (result.frame["label_source"] == "audit") & (truth == "yes")
+    wrong = searched(answer_all(result, truth.replace("yes", "no"))).frame
+    corrected = wrong.assign(y=wrong["y"].mask(is_find, "yes"))
+    assert is_find.sum() > 2
+    assert searched(corrected).recall == searched(right).recall
+    assert searched(right[~is_find]).recall < searched(right).recall
+
+
+def test_an_unanswered_audit_keeps_no_row_out_of_the_next():
+    labeller = Labeller(haystack(3)[0], "y", find="yes", method="single-self-training")
+    labeller.ask(0, 100)
+    assert len(labeller.ask(0, 187)) == 187
+
+
 def test_a_search_from_one_row_asks_about_its_neighbours():
     frame, truth = groves()
     labeller = Labeller(frame.assign(kind=truth[-1:]), "kind", find="oak")
@@ -130,6 +185,7 @@ def test_the_bound_holds_for_one_who_looks_every_round(skips_finds):
             candidates = np.flatnonzero((codes < 0) & ~history.is_drawn)
             drawn = rng.permutation(candidates)[:30]
             history.draw(drawn, 30 / len(candidates), number)
+            history.expose(candidates, drawn, number)
             answered = drawn[~is_wanted[drawn]] if skips_finds else drawn
             asked = np.setdiff1d(candidates, drawn)[:1]
             history.rounds[asked] = number

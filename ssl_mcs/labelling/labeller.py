@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from ssl_mcs.labelling.fitting import Fit, fit_method, no_fit, plain_points
 from ssl_mcs.labelling.output import Output, check_room
 from ssl_mcs.labelling.result import Labelling
 from ssl_mcs.labelling.rows import Rows, random_order
-from ssl_mcs.labelling.sources import Sources, read_sources
+from ssl_mcs.labelling.sources import LIKE_A_NAME, Sources, read_sources
 from ssl_mcs.labelling.summary import check_summary_path
 from ssl_mcs.tables.answers import match_answers
 from ssl_mcs.tables.cells import tidy
@@ -322,10 +323,13 @@ class Labeller:
     ) -> tuple[Ints, Ints]:
         """The audit comes first, since the bound needs a chance for every unread row."""
         rows, history = analysis.rows, self._history
-        candidates = np.flatnonzero(rows.is_own & ~rows.is_labelled & ~history.is_drawn)
-        candidates = candidates[rows.is_blank[candidates]]
-        drawn, chances = queries.draw_evenly(audit or 0, candidates, self._rng(_AUDIT, number))
-        history.draw(drawn, chances, number)
+        drawn = np.zeros(0, np.intp)
+        if audit:
+            history.forget_unanswered_audits()
+            candidates = np.flatnonzero(rows.is_blank & ~history.is_drawn)
+            drawn, chances = queries.draw_evenly(audit, candidates, self._rng(_AUDIT, number))
+            history.draw(drawn, chances, number)
+            history.expose(candidates, drawn, number)
         if (sought := self._sought(rows)) in rows.classes:
             candidates = np.flatnonzero(rows.is_blank & history.is_of(Origin.PREDICTED))
             code = rows.classes.index(sought)
@@ -347,7 +351,8 @@ class Labeller:
         if self._find is None:
             return None
         sought = match_answers([self._find], self._spellings).get(self._find, self._find)
-        if sought not in rows.classes and rows.can_learn:
+        is_slip = get_close_matches(sought, rows.classes, cutoff=LIKE_A_NAME)
+        if sought not in rows.classes and (rows.can_learn or is_slip or not sought):
             raise InputError(f"find names an {unknown('class', sought, rows.classes)}")
         return sought
 

@@ -22,7 +22,7 @@ from ssl_mcs.tables.records.history import History
 from ssl_mcs.tables.table import Table, read_table
 
 FILLED_WITH_THE_LABEL = "empty where a label is needed"
-_LIKE_A_NAME = 0.75  # as alike as two names of four letters that differ in one
+LIKE_A_NAME = 0.75  # as alike as two names of four letters that differ in one
 
 
 class Sources(NamedTuple):
@@ -127,7 +127,7 @@ def _read_with_new_target(source: Path | pd.DataFrame, options: Source) -> Table
         except InputError:
             raise error from None
         others = [name.casefold() for name in table.places]
-        is_slip = get_close_matches(options.target.casefold(), others, cutoff=_LIKE_A_NAME)
+        is_slip = get_close_matches(options.target.casefold(), others, cutoff=LIKE_A_NAME)
         if is_slip or table.added or not table.contents.has_header:
             raise error from None
         return table

@@ -36,34 +36,39 @@ class Recall(NamedTuple):
 class _Audit(NamedTuple):
     chance: float
     n_finds: int
-    """Among its own rows. A skipped row may be one."""
-    n_found_since: int
-    """In it or later, and so among the rows that it was drawn from."""
+    """Among its own rows. One that was skipped or deleted may be one."""
+    n_found_exposed: int
+    """How many of the found rows it could have drawn."""
+    n_unexposed: int
+    """How many of the unread rows it could not."""
 
 
 def estimate_recall(rows: Rows, is_found: Array) -> Recall:
     """Bound the recall, given which of the table's rows a person has put in the class."""
     history = rows.history
     is_open = rows.is_own & ~rows.is_labelled
-    answered_rounds = history.rounds[rows.is_own & history.is_drawn & rows.is_labelled]
-    is_skipped = is_open & history.is_drawn & np.isin(history.rounds, answered_rounds)
+    is_in_search = rows.is_own & (history.search_sizes > 0)
+    numbers = np.unique(history.rounds[is_in_search & rows.is_labelled])
+    is_skipped = is_open & is_in_search & np.isin(history.rounds, numbers)
     is_unread = is_open & ~is_skipped
-    # An audit says nothing of rows that came after it.
-    first_round = history.births[is_unread].max(initial=0)
     audits = []
-    for number in np.unique(answered_rounds[answered_rounds >= first_round]):
-        is_drawn = rows.is_own & history.is_drawn & (history.rounds == number)
-        chances = history.chances[is_drawn]
-        if chances.min() == chances.max():  # or else it was drawn to measure the accuracy
-            n_finds = int(np.sum(is_drawn & (is_found | is_skipped)))
-            n_found_since = int(np.sum(is_found & (history.rounds >= number)))
-            audits.append(_Audit(float(chances[0]), n_finds, n_found_since))
+    for number in numbers:
+        is_drawn = is_in_search & (history.rounds == number)
+        n_others = np.sum(is_drawn & rows.is_labelled & ~is_found)
+        was_exposed = (history.exposures > 0) & (history.exposures <= number)
+        audit = _Audit(
+            chance=float(history.chances[is_drawn].min()),
+            n_finds=int(history.search_sizes[is_drawn].max() - n_others),
+            n_found_exposed=int(np.sum(is_found & was_exposed & (history.rounds >= number))),
+            n_unexposed=int(np.sum(is_unread & ~(was_exposed & rows.is_blank & ~history.is_drawn))),
+        )
+        audits.append(audit)
 
     n_found = int(is_found.sum())
     n_unread = int(is_unread.sum())
 
     def low(n_more: int) -> float:
-        further = [_Audit(n_more / n_unread, 0, 0)] if n_more else []
+        further = [_Audit(n_more / n_unread, 0, 0, 0)] if n_more else []
         n_missing = _most_missing([*audits, *further], n_unread - n_more) + int(is_skipped.sum())
         return n_found / max(n_found + n_missing, 1)
 
@@ -79,7 +84,7 @@ def _most_missing(audits: list[_Audit], n_unread: int) -> int:
         for audit in audits:
             # Each row of the class could have been drawn, and the draws exclude one another.
             fair_price = 1 - audit.chance * (1 - _RATIOS)
-            n_present = n_missing + audit.n_found_since
+            n_present = max(n_missing - audit.n_unexposed, 0) + audit.n_found_exposed
             log_payoffs += xlogy(audit.n_finds, _RATIOS)
             log_payoffs -= n_present * np.log(fair_price.clip(min=np.finfo(float).tiny))
         return bool(logsumexp(log_payoffs, b=_STAKES) >= -np.log(_LEVEL))

@@ -55,12 +55,16 @@ class History:
     chances: Floats
     """The chance with which it was drawn, or 0 if it never was."""
     trials: Ints
+    exposures: Ints
+    """The round since which each audit of a search could draw it while it was unread, or 0."""
+    search_sizes: Ints
+    """How many rows its audit drew, if that was one of a search, or else 0."""
 
     @classmethod
     def of_new_rows(cls, n_rows: int) -> Self:
         """Return the history of rows of which nothing has been written."""
-        origins, births, rounds, trials = np.zeros((4, n_rows), np.intp)
-        return cls(origins, births, rounds, np.zeros(n_rows), trials)
+        origins, births, rounds, trials, exposures, sizes = np.zeros((6, n_rows), np.intp)
+        return cls(origins, births, rounds, np.zeros(n_rows), trials, exposures, sizes)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -118,18 +122,25 @@ class History:
         self.rounds[rows] = number
         self.chances[rows] = chances
 
+    def expose(self, candidates: Ints, drawn: Ints, number: int) -> None:
+        """Note that a search drew its audit evenly from these candidates."""
+        self.exposures[candidates[self.exposures[candidates] == 0]] = number
+        self.search_sizes[drawn] = len(drawn)
+
     def empty(self, rows: Array) -> None:
         """Note that these rows have no person's label. An audit does not forget them."""
+        was_labelled = np.isin(self.origins[rows], BY_A_PERSON)
+        self.exposures[rows] = np.where(was_labelled, 0, self.exposures[rows])
         self.origins[rows] = Origin.PREDICTED
         self.rounds[rows] = np.where(self.is_drawn[rows], self.rounds[rows], 0)
 
     def revise(self, is_changed: Array, is_emptied: Array) -> int:
         """Take the disputed labels that were changed or emptied out of their samples. Count them.
 
-        An emptied audit row stays, as a skipped one.
+        An emptied audit row stays, as a skipped one. So does any row of a search's audit.
         """
         is_disputed = self.trials == Trial.DISPUTED
-        is_revised = is_disputed & is_changed
+        is_revised = is_disputed & is_changed & (self.search_sizes == 0)
         n_lost = np.count_nonzero(is_revised | (is_disputed & is_emptied & ~self.is_drawn))
         self.origins[is_revised] = Origin.REVISED
         self.rounds[is_revised] = 0
@@ -148,6 +159,7 @@ class History:
         is_void = self.is_drawn & ~np.isin(self.rounds, answered)
         self.rounds[is_void] = 0
         self.chances[is_void] = 0
+        self.search_sizes[is_void] = 0
 
     def _arrays(self) -> list[Array]:
         return [getattr(self, field.name) for field in fields(self)]

@@ -32,6 +32,8 @@ _FIELD_BITS = {
     "birth": 15,
     "round": 15,
     "chance": 15,
+    "exposure": 15,
+    "search_size": 20,
     "label": LABEL_BITS,  # as it was written or, in a row that was left blank, as it was suggested
     "row": ROW_BITS,
     "copy": 10,  # tells equal rows apart, up to `LAST_COPY`

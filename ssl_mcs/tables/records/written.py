@@ -47,7 +47,13 @@ class Written:
         is_ours = fields["lineage"] == lineage
         chances = unpack_chances(fields["chance"])
         history = History(
-            fields["origin"], fields["birth"], fields["round"], chances, fields["trial"]
+            fields["origin"],
+            fields["birth"],
+            fields["round"],
+            chances,
+            fields["trial"],
+            fields["exposure"],
+            fields["search_size"],
         )
         history = history.take(np.arange(len(is_whole)))
         history.forget(~is_ours)
@@ -90,6 +96,8 @@ class Written:
             "birth": self.history.births,
             "round": self.history.rounds,
             "chance": pack_chances(self.history.chances),
+            "exposure": self.history.exposures,
+            "search_size": self.history.search_sizes,
             "label": self.labels,
             "row": self.rows,
             "copy": self.copies,

@@ -36,7 +36,7 @@ class CoForestClassifier(SemiSupervisedEnsemble):
         The share of the other trees that must be exceeded by those that agree on a row.
     regrow_on : {"all", "replica"}, default="all"
         Whether a tree is grown again on all the labelled rows, as in the paper, or on its first
-        replica of them, which keeps the out-of-bag error honest but ends with more errors.
+        replica of them, which is faster but has more errors on the paper's data sets.
     {n_jobs}
     {common_parameters}
 

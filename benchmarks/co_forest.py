@@ -3,10 +3,10 @@
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-import yaml
 
 import ssl_mcs
 from benchmarks.didaci_roli import JOBS
+from benchmarks.didaci_roli import config as bundled_config
 from ssl_mcs.experiment.config.published import paper_named
 from ssl_mcs.experiment.config.settings import read_config
 from ssl_mcs.experiment.storage.results import read_experiment
@@ -26,7 +26,7 @@ DEPARTURES = {
 
 def measure():
     for reading, changes in DEPARTURES.items():
-        config = yaml.safe_load((CONFIGS / "co-forest.yaml").read_text("utf-8"))
+        config = bundled_config("co-forest")
         del config["paper"]
         if changes:
             config["methods"] = {"co-forest": config["methods"]["co-forest"] | changes}

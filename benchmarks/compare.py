@@ -6,18 +6,17 @@ python -m benchmarks compare[:METHOD,...]
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-import yaml
 
 import ssl_mcs
 from benchmarks.didaci_roli import JOBS
-from ssl_mcs.files import CONFIGS
+from benchmarks.didaci_roli import config as bundled_config
 from ssl_mcs.reporting.statistics import critical_difference
 
 KEY = ["dataset", "method"]
 
 
 def measure(*only):
-    config = yaml.safe_load((CONFIGS / "compare.yaml").read_text("utf-8"))
+    config = bundled_config("compare")
     config["methods"] = {name: config["methods"][name] for name in only or config["methods"]}
     with TemporaryDirectory() as out:
         study = ssl_mcs.run(config, out, jobs=JOBS, plots=False)

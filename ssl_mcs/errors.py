@@ -2,7 +2,8 @@
 
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -11,6 +12,15 @@ _MAX_LISTED = 40  # a few lines of a terminal
 
 class InputError(ValueError):
     """A mistake in a config, table or option. Its message is all that the user needs to see."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the name of a file or a data set before any input error inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:

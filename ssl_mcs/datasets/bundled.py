@@ -6,7 +6,7 @@ from ssl_mcs import registry
 from ssl_mcs.datasets.catalogue import catalogue, suites
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_table
-from ssl_mcs.errors import InputError, unknown
+from ssl_mcs.errors import InputError, naming, unknown
 from ssl_mcs.files import DATA
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import read_table
@@ -39,7 +39,5 @@ def load_bundled(source: Source, split_column: str | None = None) -> Dataset:
     if source.standardise is None:
         declared["standardise"] = entry.standardise
     source = source.model_copy(update=declared)
-    try:
+    with naming(source.name):
         return load_table(read_table(frame, source), source, split_column).dataset
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None

@@ -7,7 +7,7 @@ import numpy as np
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.errors import InputError
+from ssl_mcs.errors import InputError, naming
 from ssl_mcs.tables.classes import DROPPED, read_classes
 from ssl_mcs.tables.columns import strings
 from ssl_mcs.tables.columns.column import Column
@@ -26,10 +26,8 @@ class Loaded(NamedTuple):
 
 def load_file(path: Path, source: Source, split_column: str | None = None) -> Loaded:
     """Load a table. Any error names the file."""
-    try:
+    with naming(path):
         return load_table(read_table(path, source), source, split_column)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def load_table(table: Table, source: Source, split_column: str | None = None) -> Loaded:

@@ -7,7 +7,7 @@ from json import JSONDecodeError
 from urllib.error import HTTPError
 
 from ssl_mcs.datasets.loading import Loaded, load_table
-from ssl_mcs.errors import InputError, describe
+from ssl_mcs.errors import InputError, describe, naming
 from ssl_mcs.tables.options import Source
 from ssl_mcs.tables.table import read_table
 
@@ -35,8 +35,6 @@ def load_openml(data_id: int, source: Source, split_column: str | None) -> tuple
         if len(fetched.target_names) != 1:
             raise InputError(f"OpenML names no one target for its data set {data_id}. Give target.")
         source = source.model_copy(update={"target": fetched.target_names[0]})
-    try:
+    with naming(f"OpenML's data set {data_id}"):
         table = read_table(fetched.frame, source)
         return fetched.details["name"], load_table(table, source, split_column)
-    except InputError as error:
-        raise InputError(f"OpenML's data set {data_id}: {error}") from None

@@ -11,7 +11,7 @@ import pandas as pd
 from ssl_mcs.arrays import Array
 from ssl_mcs.datasets.dataset import Dataset
 from ssl_mcs.datasets.loading import load_table
-from ssl_mcs.errors import InputError, listing
+from ssl_mcs.errors import InputError, listing, naming
 from ssl_mcs.tables.formats.opening import open_file
 from ssl_mcs.tables.options import LAST_COLUMN, Source
 from ssl_mcs.tables.table import read_table
@@ -74,10 +74,8 @@ def _load_fold(stem: Path, source: Source) -> Dataset:
     nominal = [name for name, cells in train.items() if cells.dtype == "category"]
     frame = frame.astype(dict.fromkeys(nominal, "category"))
     source = source.model_copy(update={"target": target})
-    try:
+    with naming(f"{stem}tra.dat"):
         dataset = load_table(read_table(frame, source), source).dataset
-    except InputError as error:
-        raise InputError(f"{stem}tra.dat: {error}") from None
     rows = dataset.row_numbers
     hidden = np.isin(rows, np.flatnonzero(is_hidden)) if is_hidden.any() else None
     return replace(dataset, is_test=rows >= len(train), is_hidden=hidden)
@@ -85,10 +83,8 @@ def _load_fold(stem: Path, source: Source) -> Dataset:
 
 def _read(path: Path, source: Source) -> tuple[pd.DataFrame, str]:
     """Return a file's rows, and its output or else its last column."""
-    try:
+    with naming(path):
         contents = open_file(path, source, source.target)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     frame = pd.DataFrame(dict(zip(contents.names, contents.columns, strict=True)))
     declared = [name for name in contents.names if name == contents.target]
     return frame, (declared or contents.names)[-1]

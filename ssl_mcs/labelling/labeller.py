@@ -189,7 +189,8 @@ class Labeller:
         self._find = None if find is None else tidy(find)
         self._analysis: Analysis | None = None
         self._last_analysis: Analysis | None = None
-        self._sought(self._read_labels(self._texts))  # which refuses a slip before any fit
+        if find is not None:
+            self._sought(self._read_labels(self._texts))  # which refuses a slip before any fit
 
     @property
     def inputs(self) -> list[Path]:
@@ -281,12 +282,10 @@ class Labeller:
         history = self._history.take(np.arange(len(self._texts)))
         sure = None
         if not analysis.rows.can_learn:
-            history.origins[analysis.rows.is_blank & history.is_of(Origin.PREDICTED)] = (
-                Origin.UNSURE
-            )
+            history.origins[self._is_open(analysis)] = Origin.UNSURE
         elif precision is not None:
             sure = find_sure_rows(analysis, precision, self._rng(_PRECISION))
-            is_unsure = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
+            is_unsure = self._is_open(analysis)
             is_unsure[sure.rows] = False
             history.origins[is_unsure] = Origin.UNSURE
         rewritten = sorted(self._rewritten)
@@ -297,7 +296,7 @@ class Labeller:
         self, analysis: Analysis, n_rows: int, audit: int | None, number: int
     ) -> tuple[Ints, Ints]:
         history = self._history
-        is_open = analysis.rows.is_blank & history.is_of(Origin.PREDICTED)
+        is_open = self._is_open(analysis)
         if not analysis.rows.can_learn:
             asked = self._typical(analysis, n_rows, number)
         else:
@@ -331,7 +330,7 @@ class Labeller:
             history.draw(drawn, chances, number)
             history.expose(candidates, drawn, number)
         if (sought := self._sought(rows)) in rows.classes:
-            candidates = np.flatnonzero(rows.is_blank & history.is_of(Origin.PREDICTED))
+            candidates = np.flatnonzero(self._is_open(analysis))
             code = rows.classes.index(sought)
             asked = queries.choose_likeliest(n_rows, candidates, analysis, code, self._points)
         else:
@@ -341,10 +340,14 @@ class Labeller:
         return asked, drawn
 
     def _typical(self, analysis: Analysis, n_rows: int, number: int) -> Ints:
-        is_open = analysis.rows.is_blank & self._history.is_of(Origin.PREDICTED)
+        is_open = self._is_open(analysis)
         candidates, known = np.flatnonzero(is_open), np.flatnonzero(~is_open)
         rng = self._rng(_TYPICAL, number)
         return queries.choose_typical(n_rows, candidates, known, self._points, rng)
+
+    def _is_open(self, analysis: Analysis) -> Array:
+        """Tell the blank rows that no one has been asked about."""
+        return np.asarray(analysis.rows.is_blank & self._history.is_of(Origin.PREDICTED))
 
     def _sought(self, rows: Rows) -> str | None:
         """Return the class to find, as the labels spell it. Early on, it may have no row yet."""

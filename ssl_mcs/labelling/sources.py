@@ -1,7 +1,6 @@
 """The tables to learn from, read as one: a table's own rows, after those of any earlier tables."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ import pandas as pd
 
 from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.datasets.loading import choose_features
-from ssl_mcs.errors import InputError, counted, shorten
+from ssl_mcs.errors import InputError, counted, naming, shorten
 from ssl_mcs.labelling.checks.late_columns import is_filled_with_the_label
 from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
@@ -86,7 +85,7 @@ def read_sources(
     If it `may_start` the labelling, it needs neither two classes nor the target column.
     """
     first, *later = [*earlier, source]
-    with _naming(first):
+    with naming(_name(first)):
         read = _read_with_new_target if may_start and not earlier else read_table
         tables = [read(first, options)]
         readings = [choose_features(tables[0], options)]
@@ -97,7 +96,7 @@ def read_sources(
     known = next(named, options.target)
     features = used
     for other in later:
-        with _naming(other):
+        with naming(_name(other)):
             tables.append(read_table(other, options, known))
             readings.append(tables[-1].read_like(used, options))
         features = list(map(Feature.followed_by, features, readings[-1], strict=True))
@@ -105,7 +104,7 @@ def read_sources(
     labels = _joined([table.labels for table in tables])
     history = History.joined([table.history() for table in tables])
     sources = Sources(tables, readings, features, labels, history)
-    with _naming(source):
+    with naming(_name(source)):
         _refuse_lost_tables(sources.table, len(earlier))
         _refuse_old_names(tables)
         is_labelled = labels.row_texts != ""
@@ -163,10 +162,5 @@ def _refuse_old_names(tables: list[Table]) -> None:
                 )
 
 
-@contextmanager
-def _naming(source: Path | pd.DataFrame) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        name = source if isinstance(source, Path) else "the frame"
-        raise InputError(f"{name}: {error}") from None
+def _name(source: Path | pd.DataFrame) -> str:
+    return str(source) if isinstance(source, Path) else "the frame"

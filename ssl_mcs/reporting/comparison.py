@@ -225,29 +225,23 @@ class Comparison:
                 note += " p is that of the z test on mean ranks. Holm's allows for their number."
         return Table(f"{control} against the rest, with {self.share}", header, rows, 1, note)
 
-    def _leads(self, control: str) -> pd.DataFrame:
-        """Return the control's mean lead and its margin, as data sets × other methods."""
+    def _intervals_table(self, control: str) -> Table:
         ends = self.means("ends")
         others = ends.columns.drop(control)
-        found = {}
+        rows = []
         for cell in self.cells[self.cells["name"] == control].itertuples():
             leads = pd.DataFrame(ends.loc[cell.dataset, others].to_dict()).sub([*cell.ends], axis=0)
             margins = statistics.corrected_margin(
                 leads.mean(), leads.std(), len(leads), cell.n_train, cell.n_test, cell.folds
             )
-            found[cell.dataset] = list(zip(leads.mean(), margins, strict=True))
-        return pd.DataFrame(found.values(), list(found), others)
-
-    def _intervals_table(self, control: str) -> Table:
-        leads = self._leads(control)
-        rows = [[name, *(interval(*lead) for lead in own)] for name, own in leads.iterrows()]
+            rows.append([cell.dataset, *map(interval, leads.mean(), margins, strict=True)])
         note = (
             f"Each method's test error less that of {control}, in points: a positive figure "
             f"favours {control}. Brackets hold the paired 95% interval, corrected for overlapping "
             "splits but not for the number of comparisons."
         )
         title = f"The lead of {control} on each data set, with {self.share}"
-        return Table(title, ["data set", *leads], rows, 1, note)
+        return Table(title, ["data set", *others], rows, 1, note)
 
     def _ranks_table(self) -> Table:
         order = self.ranks().sort_values(kind="stable").index

@@ -113,11 +113,11 @@ def make_plan(config: Config, document: Document, *, timings: bool = False) -> P
             code = versions(modules_of(variant.spec))
             plan.versions |= code
             tasks = _tasks(config, splitting, size.amount, variant, code)
-            ceilings = [_with_all_labels(task, variant, config) for task in tasks]
-            timed = [task._replace(is_timed=True) for task in tasks]
-            runs = Runs(
-                size.share, tasks, ceilings if config.all_labels else [], timed if timings else []
-            )
+            runs = Runs(size.share, tasks, all_labels=[], timed=[])
+            if config.all_labels:
+                runs.all_labels.extend(_with_all_labels(task, variant, config) for task in tasks)
+            if timings:
+                runs.timed.extend(task._replace(is_timed=True) for task in tasks)
             for rule in variant.rules:
                 cell = Cell(data.name, variant.ensemble, variant.method, rule, size.n_rows)
                 if cell in plan.cells:

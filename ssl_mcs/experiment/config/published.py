@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ssl_mcs.errors import InputError, counted, listing, unknown
+from ssl_mcs.errors import InputError, counted, listing, naming, unknown
 from ssl_mcs.experiment.config.settings import PaperFacts
 from ssl_mcs.experiment.config.yaml_reader import read_yaml
 from ssl_mcs.experiment.tasks import NONE
@@ -37,8 +37,8 @@ MEASURES = {
 }
 """What a paper may report, and what a table calls it. Accuracy is 100 less the end."""
 
-SHARE_DECIMALS = 4
-"""As many as a summary has."""
+SUMMARY_DECIMALS = 4
+"""How many a summary has, and the other tables that people read."""
 
 _PERCENTAGES = MEASURES.keys() - {"delta_best", "delta_end", "kappa"}
 _SCORES = ("accuracy", "macro_f1_start", "macro_f1_end", "agreement")  # which are never near zero
@@ -106,7 +106,7 @@ def paper_named(given: str | PaperFacts, folder: Path) -> tuple[Paper, list[str]
 def read_paper(facts: PaperFacts, folder: Path) -> tuple[Paper, list[str]]:
     """Read a paper's figures. Return it, and remarks on the columns that are left out."""
     path = folder / facts.file
-    try:
+    with naming(path):
         table = read_table(path, TableOptions(target="method"))
         known = [_TABLE, *NAMES, *SIZES, *MEASURES]
         strangers = [name for name in table.columns if _key(name) not in known]
@@ -119,14 +119,12 @@ def read_paper(facts: PaperFacts, folder: Path) -> tuple[Paper, list[str]]:
             row = table.labels.lines[is_repeat.argmax()] + 1
             raise InputError(f"row {row} names the same cell as an earlier row.")
         _refuse_strange_cells(paper)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return paper, remarks
 
 
 def unmatched_rows(paper: Paper, ours: pd.DataFrame) -> Iterator[str]:
     """Name the paper's rows that match none of these cells. Refuse one that matches several."""
-    ours = ours.assign(labelled_share=ours["labelled_share"].round(SHARE_DECIMALS))
+    ours = ours.assign(labelled_share=ours["labelled_share"].round(SUMMARY_DECIMALS))
     matched = paper.cells[paper.keys].reset_index(names="row").merge(ours, on=paper.keys)
     if matched.empty:
         first = _describe(ours[paper.keys], 0)
@@ -185,7 +183,7 @@ def _read_cells(table: Table) -> pd.DataFrame:
     if "labelled_share" in cells:
         if not cells["labelled_share"].between(0, 1).all():
             raise InputError("labelled_share is a share from 0 to 1, such as 0.1.")
-        cells["labelled_share"] = cells["labelled_share"].round(SHARE_DECIMALS)
+        cells["labelled_share"] = cells["labelled_share"].round(SUMMARY_DECIMALS)
     if "kappa" in cells:
         if (cells["kappa"].abs() > 1).any():
             raise InputError("kappa lies between -1 and 1.")

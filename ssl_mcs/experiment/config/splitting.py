@@ -6,8 +6,8 @@ import numpy as np
 
 from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.dataset import Dataset
-from ssl_mcs.datasets.splits import Amount, Fold, OwnFold, Split, draw_split
-from ssl_mcs.errors import InputError
+from ssl_mcs.datasets.splits import Amount, Fold, OwnFold, draw_split
+from ssl_mcs.errors import InputError, naming
 from ssl_mcs.experiment.config.data import Data
 from ssl_mcs.experiment.config.settings import TEST_KEYS, SplitSettings
 from ssl_mcs.experiment.tasks import digest
@@ -48,7 +48,8 @@ def plan_splits(data: Data, settings: SplitSettings) -> Splitting:
     default = 1.0 if n_blank or has_own_labels else _DEFAULT_LABELLED
     sizes: dict[int, Size] = {}
     for amount in [default] if has_own_labels else settings.labelled or [default]:
-        split, *_ = (_try(data.name, trial, amount) for trial in trials)
+        with naming(data.name):
+            split, *_ = (draw_split(t.dataset, t.test, amount, seed=0) for t in trials)
         count = len(split.labelled)
         if count in sizes:
             raise InputError(f"labelled {sizes[count].amount} and {amount} both give {count} rows.")
@@ -81,13 +82,6 @@ def unused_keys(data: Data, settings: SplitSettings) -> list[str]:
     if data.parts[0].is_hidden is not None:
         overruled.add("labelled")
     return list(settings.model_dump(include=overruled, exclude_none=True))
-
-
-def _try(name: str, trial: Trial, amount: Amount) -> Split:
-    try:
-        return draw_split(trial.dataset, trial.test, amount, seed=0)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _trials(data: Data, settings: SplitSettings) -> list[Trial]:

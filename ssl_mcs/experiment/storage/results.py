@@ -10,7 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.config.published import NAMES, Paper, load_paper
+from ssl_mcs.experiment.config.published import NAMES, SUMMARY_DECIMALS, Paper, load_paper
 from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.storage.manifests import FORMAT, MANIFEST, damaged, read_manifest
 from ssl_mcs.experiment.tasks import digest
@@ -22,7 +22,6 @@ SPREADS = [f"{name}_sd" for name in ERRORS]  # their standard deviations over a 
 SINCE_FORMAT_2 = ["transductive_error", "kappa"]  # the figures that format 1 lacks
 RECORDS = "records"  # the folder with each task's result
 FAILURES = "failures.log"  # which is there only if tasks of the last run failed
-_DECIMALS = 4  # in the tables that people read
 _RUN_DECIMALS = 12  # in the runs, from which every shown figure is rounded once
 _TIE_DECIMALS = 9  # means that agree to these are equal, whatever the order of their sums
 _COUNTS = ("labelled", "repeats", "folds", "repeat", "iteration")
@@ -72,7 +71,7 @@ class Experiment:
     def as_stored(self) -> Self:
         """Return the very figures that will be read from its files."""
         runs = self.runs.round(_RUN_DECIMALS)
-        summary = _with_all_digits(self.summary.round(_DECIMALS), runs)
+        summary = _with_all_digits(self.summary.round(SUMMARY_DECIMALS), runs)
         return replace(self, summary=summary, runs=runs)
 
     def files(self) -> dict[str, bytes | str]:
@@ -91,7 +90,7 @@ def short_digest(content: Any) -> str:
     return digest(content)[:_HASH_DIGITS]
 
 
-def to_csv(table: pd.DataFrame, decimals: int = _DECIMALS, *, header: bool = True) -> str:
+def to_csv(table: pd.DataFrame, decimals: int = SUMMARY_DECIMALS, *, header: bool = True) -> str:
     """Write a table so that it is the same on every run, and its names stay text."""
     table = table.copy()
     for name, column in table.items():
@@ -159,7 +158,7 @@ def _with_all_digits(summary: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     exact = exact.reindex(pd.MultiIndex.from_frame(summary[KEYS])).set_axis(summary.index)
     summary = summary.copy()
     for name in exact.columns.intersection(summary.columns):
-        is_its_rounding = (exact[name] - summary[name]).abs() < 10**-_DECIMALS
+        is_its_rounding = (exact[name] - summary[name]).abs() < 10**-SUMMARY_DECIMALS
         summary[name] = summary[name].mask(is_its_rounding, exact[name])
     return summary
 
@@ -170,7 +169,7 @@ def _find_blank_rows(datasets: dict[str, Any], summary: pd.DataFrame) -> None:
         facts = datasets[name]
         most = cells.loc[cells["labelled"].idxmax()]
         shortfall = most["labelled_share"] * facts["train"] - most["labelled"]
-        by_rounding = 1 + facts["train"] * 10**-_DECIMALS
+        by_rounding = 1 + facts["train"] * 10**-SUMMARY_DECIMALS
         if most["labelled"] not in facts["counts"] and shortfall >= by_rounding:
             facts["blank"] = facts["train"] - round(most["labelled"] / most["labelled_share"])
             summary.loc[cells.index, "labelled_share"] = cells["labelled"] / facts["train"]

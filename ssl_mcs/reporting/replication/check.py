@@ -9,8 +9,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssl_mcs.errors import InputError
-from ssl_mcs.experiment.config.published import NAMES, load_paper, named_columns, read_numbers
+from ssl_mcs.errors import InputError, naming
+from ssl_mcs.experiment.config.published import (
+    NAMES,
+    SUMMARY_DECIMALS,
+    load_paper,
+    named_columns,
+    read_numbers,
+)
 from ssl_mcs.experiment.storage.folders import Notify
 from ssl_mcs.experiment.storage.results import (
     ERRORS,
@@ -31,7 +37,7 @@ from ssl_mcs.tables.options import TableOptions
 from ssl_mcs.tables.table import read_table
 
 BASELINE = DATA / "baseline" / "summary.csv"
-_ROUNDING = 1e-4  # of a stored summary
+_ROUNDING = 10**-SUMMARY_DECIMALS
 _GAP_SLACK, _COUNT_SLACK = 0.1, 0.03
 _IDENTITY = ["experiment", *KEYS]
 _COLUMNS = [
@@ -83,14 +89,12 @@ def check(
 def _read_baseline(path: Path) -> pd.DataFrame:
     """Read a copy of a summary, which may have been through a spreadsheet."""
     numbers = ["labelled", "repeats", *ERRORS]
-    try:
+    with naming(path):
         table = read_table(path, TableOptions(target="method"))
         columns = named_columns(table, [*NAMES, *numbers])
         cells = {name: list(map(restore, columns[name].row_texts)) for name in NAMES}
         for name in numbers:
             cells[name] = read_numbers(table, columns[name], is_measure=name in ERRORS)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return pd.DataFrame(cells).astype({"labelled": int, "repeats": int})
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ssl_mcs.experiment.config.published import MEASURES, SHARE_DECIMALS, Paper
+from ssl_mcs.experiment.config.published import MEASURES, SUMMARY_DECIMALS, Paper
 from ssl_mcs.experiment.storage.results import KEYS, Experiment
 from ssl_mcs.reporting.replication.agreement import (
     MARKS,
@@ -17,8 +17,6 @@ from ssl_mcs.reporting.replication.agreement import (
 )
 from ssl_mcs.reporting.statistics import t_quantile
 from ssl_mcs.reporting.summaries import with_intervals
-
-_MOST_DECIMALS = 4  # as many as a summary has
 
 
 class Fidelity(NamedTuple):
@@ -92,7 +90,7 @@ def _ours(summary: pd.DataFrame) -> pd.DataFrame:
     numbers = [*MEASURES, *cells.filter(like="_spread"), "labelled_share", "freedom", "repeats"]
     cells = cells.astype(dict.fromkeys([*numbers, "n_train", "n_test"], float))
     cells[["kappa", "kappa_spread"]] *= 100
-    cells["labelled_share"] = cells["labelled_share"].round(SHARE_DECIMALS)
+    cells["labelled_share"] = cells["labelled_share"].round(SUMMARY_DECIMALS)
     return cells.assign(accuracy=100 - cells["end"], accuracy_spread=cells["end_spread"])
 
 
@@ -108,10 +106,10 @@ def _judged(paper: Paper, cells: pd.DataFrame) -> pd.DataFrame:
 def _rounding(published: pd.Series) -> float:
     """Return half of the last digit that the figures have. No margin is narrower."""
     figures = published.dropna()
-    for decimals in range(_MOST_DECIMALS):
+    for decimals in range(SUMMARY_DECIMALS):
         if np.allclose(figures, figures.round(decimals), rtol=0):
             return 0.5 * 10.0**-decimals
-    return 0.5 * 10.0**-_MOST_DECIMALS
+    return 0.5 * 10.0**-SUMMARY_DECIMALS
 
 
 def _standard_errors(paper: Paper, cells: pd.DataFrame, measure: str) -> pd.Series:

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import pandas as pd
 
-from ssl_mcs.experiment.config.published import SHARE_DECIMALS, SIZES, Paper
+from ssl_mcs.experiment.config.published import SIZES, SUMMARY_DECIMALS, Paper
 from ssl_mcs.experiment.config.settings import Config, read_config
 from ssl_mcs.experiment.storage.results import Experiment
 from ssl_mcs.experiment.tasks import digest
@@ -90,7 +90,9 @@ def _overlap(replication: Replication | None, experiment: Experiment) -> bool:
     if replication is None:
         return False
     keys = replication.paper.keys
-    cells = (e.summary[keys].round(SHARE_DECIMALS) for e in [*replication.experiments, experiment])
+    cells = (
+        e.summary[keys].round(SUMMARY_DECIMALS) for e in [*replication.experiments, experiment]
+    )
     return bool(pd.concat(part.drop_duplicates() for part in cells).duplicated().any())
 
 

@@ -6,6 +6,7 @@ takes as an argument. It has the columns `text` and `category`, for the first te
 training file of BANKING77 (Casanueva et al. 2020, CC BY 4.0).
 """
 
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -50,6 +51,23 @@ _R_TABLES = {
     "tweets": ("dslabs", "trump_tweets", "source", "text created_at retweet_count favorite_count"),
 }
 MIXED = ["banking", *_R_TABLES]
+
+
+def halves(arguments):
+    """Return the sets of `uci` in the halves that a suite's arguments name, or else in both."""
+    named = {"developed", "aside"} & set(arguments) or {"developed", "aside"}
+    return [n for n in suites()["uci"] if ("aside" if n in SET_ASIDE else "developed") in named]
+
+
+def half_of(name):
+    return f"The half of `uci` that {'was set aside' if name in SET_ASIDE else 'is developed on'}"
+
+
+@cache
+def encoded(name):
+    """Return a bundled set's rows as numbers, and their classes."""
+    dataset = load_bundled(Source(name=name))
+    return dataset.encode(np.arange(len(dataset.codes))).X, dataset.codes
 
 
 def banking_file(arguments):

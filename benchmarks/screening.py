@@ -32,14 +32,30 @@ def n_read(start, is_wanted, next_rows):
     return int(np.argmax(is_wanted[read].cumsum() >= n_needed)) + 1
 
 
-def ours(frame, is_wanted, seed):
-    labeller = Labeller(frame.drop(columns=TARGET), TARGET, find="yes", seed=seed)
-
+def ours(labeller, is_wanted):
     def next_rows(read):
         labeller.answer({row: "yes" if is_wanted[row] else "no" for row in read})
         return labeller.ask(BATCH)
 
     return next_rows
+
+
+def stop_by_the_bound(labeller, is_wanted, start):
+    """Audit once two batches have no find, and stop as soon as the bound reaches the goal.
+
+    Return the rows read, and whether the bound was true at every look.
+    """
+    read, rows, n_barren, holds = [], start, 0, True
+    while True:
+        read += rows
+        labeller.answer({row: "yes" if is_wanted[row] else "no" for row in rows})
+        bound = labeller.result().recall
+        holds &= bound <= is_wanted[read].sum() / is_wanted.sum()
+        if bound >= GOAL:
+            return {"read_to_stop": len(read), "bound_holds": int(holds)}
+        n_barren = 0 if is_wanted[rows].any() else n_barren + 1
+        is_auditing = n_barren >= 2 or len(rows) > BATCH
+        rows = labeller.ask(0, len(is_wanted) // 10) if is_auditing else labeller.ask(BATCH)
 
 
 def script(terms, is_wanted):
@@ -62,12 +78,15 @@ def measure(*paths):
             rng = np.random.default_rng(seed)
             start = rng.choice(np.flatnonzero(is_wanted), 1).tolist()
             start += rng.choice(np.flatnonzero(~is_wanted), 10, replace=False).tolist()
-            yield {
+            finder, stopper = (
+                Labeller(frame.drop(columns=TARGET), TARGET, find="yes", seed=seed) for _ in "ab"
+            )
+            yield stop_by_the_bound(stopper, is_wanted, list(start)) | {
                 "table": path.name.partition(".")[0],
                 "seed": seed,
                 "rows": len(frame),
                 "wanted": is_wanted.sum(),
-                "ours": n_read(start, is_wanted, ours(frame, is_wanted, seed)),
+                "ours": n_read(start, is_wanted, ours(finder, is_wanted)),
                 "script": n_read(start, is_wanted, script(terms, is_wanted)),
             }
 
@@ -78,4 +97,12 @@ def tables(figures):
         ratio=(means["ours"] / means["script"]).map("{:.2f}".format)
     )
     columns = ["Table", "Rows", "To find", "Read with `--find`", "Read with the script", "Ratio"]
-    return {"screening": table.reset_index().set_axis(columns, axis="columns")}
+    table = table.reset_index().set_axis(columns, axis="columns")
+    by_table = figures.groupby("table")
+    table["Read until the bound shows 95%"] = (
+        by_table["read_to_stop"].mean().map("{:,.0f}".format).values
+    )
+    table["The bound held"] = [
+        f"{own.sum():.0f} of {len(own)}" for _, own in by_table["bound_holds"]
+    ]
+    return {"screening": table}

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import development
-from benchmarks.development import MOST_ROWS, SET_ASIDE, TARGET
+from benchmarks.development import MOST_ROWS, TARGET
 from ssl_mcs import Labeller
-from ssl_mcs.datasets.catalogue import suites
 
 KEY = ["table", "seed"]
 N_ASKED = 40
@@ -39,26 +38,30 @@ def trials(name, frame, **options):
         yield {"table": name, "seed": seed} | errors
 
 
-def measure(*arguments):
-    halves = {"developed", "aside"} & set(arguments) or {"developed", "aside"}
-    for name in suites()["uci"]:
-        if ("aside" if name in SET_ASIDE else "developed") in halves:
-            frame = development.table(name)
-            frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0, ignore_index=True)
-            yield from trials(name, frame)
+def frames(arguments, most_rows):
+    """Yield the name, the rows and the options of each table that a suite's arguments name."""
+    for name in development.halves(arguments):
+        frame = development.table(name)
+        yield name, frame.sample(min(len(frame), most_rows), random_state=0, ignore_index=True), {}
     for path in (argument for argument in arguments if argument.endswith(".csv")):
         months = pd.read_csv(path).rename(columns={"intent": TARGET})
         january = months[months.pop("month") == JANUARY].reset_index(drop=True)
-        yield from trials(JANUARY, january, text_model=MINILM)
+        yield JANUARY, january, {"text_model": MINILM}
+
+
+def title_of(name):
+    return "Thirty intents, with MiniLM" if name == JANUARY else development.half_of(name)
+
+
+def measure(*arguments):
+    for name, frame, options in frames(arguments, MOST_ROWS):
+        yield from trials(name, frame, **options)
 
 
 def tables(figures):
     errors = 100 * figures.groupby("table")[["random", "asked"]].mean()
-    groups = pd.Series("The half of `uci` that is developed on", errors.index)
-    groups[errors.index.isin(SET_ASIDE)] = "The half of `uci` that was set aside"
-    groups[errors.index == JANUARY] = "Thirty intents, with MiniLM"
     rows = []
-    for title, own in errors.groupby(groups):
+    for title, own in errors.groupby(title_of):
         ratios = own["asked"] / own["random"]
         means = [f"{mean:.1f}" for mean in own.mean()]
         ratio = f"{np.exp(np.log(ratios).mean()):.2f}"

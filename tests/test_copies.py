@@ -180,7 +180,7 @@ def test_a_query_is_told_that_the_added_columns_are_not_its_own(book):
 
 
 def test_what_cannot_be_written_is_refused_before_the_fit(book, monkeypatch):
-    monkeypatch.setattr("ssl_mcs.labelling.labeller.fit_method", None)
+    monkeypatch.setattr("ssl_mcs.labelling.fitting.Fitter.fit", None)
     table().assign(note="x" * 40_000).to_csv("long.csv", index=False)
     book.active.add_table(ExcelTable(displayName="T", ref="A1:B7"))
     book.active.merge_cells("D3:E3")

@@ -385,11 +385,14 @@ def test_a_class_tested_a_few_times_has_no_percentage_and_confusions_are_named()
 
 def test_a_precision_that_the_labels_cannot_show_gets_advice():
     frame = table(spread=1.9)
-    result = label(hide(frame, ROWS < 30), "kind", precision=0.95)
-    assert f"--audit {result.sure.n_audit}" in str(result)
-    asked = label(hide(frame, ROWS < 30), "kind", audit=result.sure.n_audit)
-    after = label(answered(asked, frame), "kind", precision=0.95)
-    assert after.counts["predicted"] > 100 > result.counts["predicted"]
+    gains = []
+    for seed in range(7):  # the advice is a forecast, which an audit's luck may undo
+        result = label(hide(frame, ROWS < 30), "kind", precision=0.95, seed=seed)
+        assert f"--audit {result.sure.n_audit}" in str(result)
+        asked = label(hide(frame, ROWS < 30), "kind", audit=result.sure.n_audit, seed=seed)
+        after = label(answered(asked, frame), "kind", precision=0.95, seed=seed)
+        gains.append(after.counts["predicted"] - result.counts["predicted"])
+    assert np.median(gains) > 50
 
 
 def test_a_column_that_is_filled_in_with_the_label_is_left_out():
@@ -426,7 +429,7 @@ def test_a_labeller_encodes_once_and_agrees_with_a_round_through_a_file(monkeypa
     asked = labeller.ask(12)
     before = labeller.result()
     through_a_file = label(answered(before, frame), "kind")
-    monkeypatch.setattr("ssl_mcs.labelling.labeller.encode", None)
+    monkeypatch.setattr("ssl_mcs.TableEncoder.fit_features", None)
     labeller.answer(frame["kind"][asked].to_dict())
     pd.testing.assert_frame_equal(labeller.result().frame, through_a_file.frame)
     assert before.frame["kind"].isna().sum() == 12

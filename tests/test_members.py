@@ -1,134 +1,117 @@
-"""What works inside scikit-learn's own meta-estimators works in ours, and so do other frames."""
+"""Each of the automatic ensemble's members does what it is there for."""
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
-from lightgbm import LGBMClassifier
-from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import StackingClassifier, VotingClassifier
-from sklearn.frozen import FrozenEstimator
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
-from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
-from sklearn.tree import ExtraTreeClassifier
-from xgboost import XGBClassifier
 
-import ssl_mcs
-from tests.helpers import blobs
+from ssl_mcs import AutoEnsembleClassifier, TableEncoder, label
+from ssl_mcs.datasets.generated import draw_gaussian
+from ssl_mcs.learners import NaiveBayesClassifier
+from ssl_mcs.methods.auto import members, tuned_logistic
+from ssl_mcs.methods.auto.city_block import CityBlockRidge
+from ssl_mcs.methods.auto.prototypes import borne_out
+from ssl_mcs.methods.auto.quadratic import QuadraticDiscriminant
 
-X, TRUTH, Y = blobs(n_labelled=30)
-NAMES = np.array(["a", "b", "c"], object)
-NAMED = np.where(Y < 0, None, NAMES[Y])
+TOPICS = ["lost card", "late refund", "exchange rate", "closed account", "wrong address"]
 
 
-def co_train(member, X=X, y=Y):
-    return ssl_mcs.CoTrainingClassifier([member], max_iter=2, random_state=0).fit(X, y)
+def test_a_member_is_added_in_one_place(monkeypatch):
+    def bayes(labels):
+        learner = NaiveBayesClassifier()
+        learner.tune(labels.shared.X, labels.codes)
+        return labels.teach(learner)
+
+    monkeypatch.setattr("ssl_mcs.methods.auto.panel.MEMBERS", [members.Member("bayes", bayes)])
+    model = AutoEnsembleClassifier().fit([[0], [1], [2], [7], [8], [9]], [0, 0, -1, -1, 1, 1])
+    assert list(model.weights_) == ["bayes"]
+    assert model.transduction_.tolist() == [0, 0, 0, 1, 1, 1]
 
 
-@pytest.mark.parametrize(
-    "member",
-    [
-        StackingClassifier([("bayes", GaussianNB())], cv=2),
-        XGBClassifier(n_estimators=5, n_jobs=1),
-        LGBMClassifier(n_estimators=5, min_child_samples=2, n_jobs=1, verbose=-1),
-    ],
-    ids=lambda member: type(member).__name__,
-)
-@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
-def test_members_give_one_result_however_the_classes_are_named(member):
-    expected = co_train(member).predict(X)
-    assert np.mean(expected == TRUTH) > 0.8
-    assert_array_equal(co_train(member, y=np.where(Y < 0, -1, Y + 1)).predict(X), expected + 1)
-    assert_array_equal(co_train(member, y=NAMED).predict(X), NAMES[expected])
+def test_unlabelled_rows_reveal_a_boundary_along_correlated_columns():
+    errors = []
+    for seed in range(4):
+        X, truth = draw_gaussian(300, seed)
+        y = np.where(np.arange(600) % 300 < 20, truth, -1)
+        model = AutoEnsembleClassifier(random_state=0).fit(X, y)
+        errors.append(np.mean(model.transduction_ != truth))
+    assert np.mean(errors) < 0.18  # the least possible is 0.064, and extra trees have 0.4
 
 
-def test_a_members_own_error_is_not_hidden():
-    with pytest.raises(ValueError, match="'a', 'b', 'c'"):
-        co_train(LogisticRegression(class_weight={"z": 2}), y=NAMED)
+def test_the_logistic_member_matches_scikit_learns_at_its_penalty(monkeypatch):
+    monkeypatch.setattr(tuned_logistic, "_RIDGES", [16])
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(120, 6)) * [1, 2, 3, 1, 1, 1] + 4
+    y = (X[:, :3] + rng.normal(size=(120, 3))).argmax(axis=1)
+    ours = tuned_logistic.TunedLogistic(np.eye(6)).fit(X, y)
+    theirs = LogisticRegression(alpha=1, tol=1e-8, max_iter=1000).fit(X, y)
+    assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=0.02)
 
 
-def test_a_frozen_member_answers_as_it_was_fitted_for_the_classes_in_question():
-    fitted = LogisticRegression().fit(X, NAMES[TRUTH])
-    frozen, proba = FrozenEstimator(fitted), fitted.predict_proba(X)
-    assert_allclose(co_train(frozen, y=NAMED).predict_proba(X), proba)
-    assert fitted.random_state is None
-    two = co_train(frozen, y=np.where(TRUTH == 0, None, NAMED)).predict_proba(X)
-    assert_allclose(two, proba[:, 1:] / proba[:, 1:].sum(axis=1, keepdims=True))
-    with pytest.raises(ValueError, match="knows the classes"):
-        co_train(frozen)
+def test_the_quadratic_member_tells_classes_by_their_spread():
+    rng = np.random.default_rng(0)
+    y = np.arange(800) % 2
+    X = rng.normal(size=(800, 5)) * np.where(y, 0.35, 1.4)[:, None]
+    assert QuadraticDiscriminant(np.eye(5)).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.95
 
 
-@pytest.mark.parametrize(
-    "member",
-    [
-        CalibratedClassifierCV(SVC(), cv=StratifiedKFold(2, shuffle=True)),
-        GridSearchCV(make_pipeline(SVC()), {"svc": [ExtraTreeClassifier()]}, cv=2),
-    ],
-    ids=["splitter", "grid"],
-)
-def test_every_part_of_a_member_is_seeded(member):
-    noisy = blobs(spread=2)[0]
-    assert_array_equal(*(co_train(member, noisy).predict_proba(noisy) for _ in range(2)))
+def test_the_city_block_member_ignores_a_column_without_a_factor():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    model = CityBlockRidge(np.float32([1, 0.5, 0])).fit(X, X[:, 0] > 0)
+    assert_allclose(model.predict_proba(X * [1, 1, -9]), model.predict_proba(X))
+    assert 1 / model.rate_ == pytest.approx(cdist(X, X, "cityblock", w=[1, 0.5, 0]).mean(), 1e-4)
 
 
-class Weighed(GaussianNB):
-    def fit(self, X, y, sample_weight=None):
-        assert sample_weight is not None
-        return super().fit(X, y, sample_weight)
+def tickets(n_rows=250, seed=0):
+    """A text has one of its topic's two words among others, so one label shows half a topic."""
+    rng = np.random.default_rng(seed)
+    fillers = ["".join(rng.choice(list("bcdfgjkmpqvz"), 5)) for _ in range(40)]
+    topics = [TOPICS[row % len(TOPICS)] for row in range(n_rows)]
+    words = [topic.split()[row // 125] for row, topic in enumerate(topics)]
+    texts = [" ".join([word, *rng.choice(fillers, 3)]) for word in words]
+    return pd.DataFrame({"text": texts, "topic": [topic.replace(" ", "_") for topic in topics]})
 
 
-@pytest.mark.parametrize(
-    "member",
-    [
-        make_pipeline(StandardScaler(), Weighed()),
-        GridSearchCV(make_pipeline(make_pipeline(Weighed())), {}, cv=2, error_score="raise"),
-        VotingClassifier([("only", Weighed())]),
-    ],
-    ids=["pipeline", "search", "voting"],
-)
-def test_co_forests_row_weights_reach_the_classifier(member):
-    model = ssl_mcs.CoForestClassifier(member, n_estimators=3, random_state=0)
-    assert model.fit(X, Y).score(X, TRUTH) > 0.9
+def accuracy_with(names):
+    frame = tickets().replace({"topic": names})
+    table = frame.assign(topic=frame["topic"].where(frame.index < 25))
+    result = label(table, "topic", columns={"text": "text"})
+    return np.mean(result.frame["topic"] == frame["topic"]), result
 
 
-@pytest.mark.parametrize("method", [ssl_mcs.CoTrainingClassifier, ssl_mcs.AutoEnsembleClassifier])
-def test_a_polars_frame_is_treated_as_a_pandas_frame(method):
-    frame = pl.DataFrame(X, list("uvwxyz"))
-    model = method(random_state=0).fit(frame, pl.Series([None if y < 0 else y for y in Y.tolist()]))
-    assert model.classes_.dtype.kind == "i"
-    same = method(random_state=0).fit(pd.DataFrame(X, columns=frame.columns), Y)
-    assert_array_equal(model.predict(frame), same.predict(frame))
-    with pytest.raises(ValueError, match="same order"):
-        model.predict(frame.select(frame.columns[::-1]))
+def test_names_teach_what_no_label_does_and_are_no_tested_labels():
+    names = [topic.replace(" ", "_") for topic in TOPICS]
+    with_names, result = accuracy_with({})
+    with_numbers, _ = accuracy_with(dict(zip(names, "12345", strict=True)))
+    assert with_names > with_numbers + 0.05
+    assert result.classes["given"].sum() == 25 >= result.classes["tested"].sum()
+
+    misleading, _ = accuracy_with(dict(zip(names, np.roll(names, 1).tolist(), strict=True)))
+    assert misleading > with_numbers - 0.05
 
 
-def test_each_view_of_a_polars_frame_can_have_its_own_estimator():
-    frame = pl.DataFrame(X, list("uvwxyz"))
-    by_name = make_pipeline(make_column_transformer((StandardScaler(), ["u", "w"])), GaussianNB())
-    model = ssl_mcs.TwoViewCoTrainingClassifier([by_name, SVC()], views=[list("uvw"), list("xz")])
-    assert model.fit(frame, Y).score(frame, TRUTH) > 0.9
-    assert model.estimators_[1].feature_names_in_.tolist() == ["x", "z"]
+def test_random_prototypes_are_seldom_borne_out():
+    rng = np.random.default_rng(0)
+    codes = np.arange(60) % 6
+    centres = rng.normal(size=(6, 20))
+    X = centres[codes] + 0.3 * rng.normal(size=(60, 20))
+    assert borne_out(centres, X, codes).tolist() == list(range(6))
+    assert (
+        np.mean([len(borne_out(rng.normal(size=(6, 20)), X, codes)) > 0 for _ in range(300)]) < 0.1
+    )
 
 
-def test_minus_one_beside_missing_values_must_be_settled():
-    y = np.r_[Y[:-1], np.nan]
-    with pytest.raises(ValueError, match=r"unlabeled=-1.*unlabeled=None"):
-        co_train(GaussianNB(), y=y)
-    for marker, classes in [(-1, [0, 1, 2]), (None, [-1, 0, 1, 2])]:
-        assert ssl_mcs.CoTrainingClassifier(unlabeled=marker).fit(X, y).classes_.tolist() == classes
+def test_names_are_encoded_in_the_columns_of_text_alone():
+    frame = tickets().drop(columns="topic").assign(amount=np.arange(250) % 7 / 2)
+    encoder = TableEncoder(columns={"text": "text"}).fit(frame)
+    as_text = encoder.transform(pd.DataFrame({"text": ["lost card"], "amount": [1.0]}))[0]
+    snake, camel, number = encoder.transform_names(["lost_card", "LostCard", 17])
+    assert_allclose([snake[:-1], camel[:-1]], [as_text[:-1]] * 2, atol=1e-6)
+    assert np.isnan([snake[-1], *number]).all()
 
 
-def test_groups_stay_together_with_their_unlabelled_rows():
-    groups = np.arange(len(X)) % 10
-    folds = list(ssl_mcs.LabeledKFold(3).split(X, Y, groups))
-    assert sorted(np.concatenate([test for _, test in folds])) == list(range(30))
-    for train, test in folds:
-        assert set(train) == set(np.flatnonzero(~np.isin(groups, groups[test])))
-    with pytest.raises(ValueError, match="Too few groups"):
-        next(ssl_mcs.LabeledKFold(3).split(X, Y, groups % 2))
+def test_prototypes_of_another_shape_are_refused():
+    with pytest.raises(ValueError, match=r"\(2, 1\), not \(3, 1\)"):
+        AutoEnsembleClassifier(prototypes=np.ones((3, 1))).fit([[0], [1], [2]], [0, 1, -1])

@@ -200,3 +200,23 @@ def test_the_bound_holds_for_one_who_looks_every_round(skips_finds):
         best.append(recall.low)
     assert n_wrong <= 5
     assert np.median(best) > 0.55
+
+
+def test_later_rounds_find_a_class_about_which_the_model_is_sure_and_wrong():
+    rng = np.random.default_rng(0)
+    centres = np.repeat([[0, 0], [2, 0], [9, 0]], [280, 280, 40], axis=0)
+    frame = pd.DataFrame(centres + rng.normal(size=(600, 2)), columns=["x", "y"])
+    truth = pd.Series(np.repeat(["ash", "elm", "oak"], [280, 280, 40]))
+    labeller = Labeller(frame.assign(kind=truth.where(truth.index % 280 < 15)[:560]), "kind")
+    assert "oak" in truth[labeller.ask(15, audit=0)].tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rows_that_were_asked_about_never_turn_the_class_shares(seed):
+    rng = np.random.default_rng(seed)
+    truth = pd.Series(np.where(rng.random(300) < 0.25, "ill", "well"))
+    labeller = Labeller(pd.DataFrame(rng.normal(size=(300, 3))).add_prefix("x"), "kind", seed=seed)
+    labeller.answer(truth[:20].to_dict())
+    for _ in range(2):
+        labeller.answer(truth[labeller.ask(20, audit=0)].to_dict())
+        assert not labeller.result().is_corrected

@@ -75,21 +75,10 @@ class Dataset:
 
         The encoder learns its medians, scales, categories and words from the `train` rows alone.
         """
-        return encode(
-            self.features, train, standardise=self.standardise, text_model=self.text_model
+        from ssl_mcs.encoding.encoder import TableEncoder  # scikit-learn is slow to import
+
+        encoder = TableEncoder(standardise=self.standardise, text_model=self.text_model)
+        encoder.fit_features([feature.take(train) for feature in self.features])
+        return Encoded(
+            encoder.transform_features(self.features), encoder.origins_, encoder.vectors_
         )
-
-
-def encode(
-    features: list[Feature],
-    train: Ints | None = None,
-    *,
-    standardise: Scaling,
-    text_model: str | None,
-) -> Encoded:
-    """Return features as finite numbers, by an encoder that learns from some rows or from all."""
-    from ssl_mcs.encoding.encoder import TableEncoder  # scikit-learn is slow to import
-
-    encoder = TableEncoder(standardise=standardise, text_model=text_model)
-    encoder.fit_features(features if train is None else [f.take(train) for f in features])
-    return Encoded(encoder.transform_features(features), encoder.origins_, encoder.vectors_)

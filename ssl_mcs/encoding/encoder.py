@@ -1,5 +1,6 @@
 """The transformer from a table to numbers."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any, Literal, Self
@@ -174,6 +175,32 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             start = stop
         return X
 
+    def transform_names(self, names: Sequence[Any]) -> Floats:
+        """Encode the names of classes as texts, for `AutoEnsembleClassifier`'s `prototypes`.
+
+        Parameters
+        ----------
+        names : list
+            The classes. One such as ``lost_card`` or ``LostCard`` is read as its words.
+
+        Returns
+        -------
+        prototypes : ndarray of shape (n_names, n_features_out)
+            Each name's vector in every column of text. The other columns are NaN, and so is a name
+            that has no word or of which nothing is known.
+        """
+        check_is_fitted(self)
+        phrases = [_as_phrase(str(name)) for name in names]
+        as_texts = Feature("", "text", np.arange(len(phrases), dtype=float), tuple(phrases))
+        prototypes = np.full((len(phrases), len(self.origins_)), np.nan)
+        used = [place for place, feature in enumerate(self._layout) if feature.is_used]
+        for place, encoder in zip(used, self._encoders, strict=True):
+            if self._layout[place].kind == "text":
+                prototypes[:, self.origins_ == place] = encoder(as_texts)
+        has_word = np.array([any(map(str.isalpha, phrase)) for phrase in phrases], bool)
+        prototypes[~has_word | ~np.nan_to_num(prototypes).any(axis=1)] = np.nan
+        return prototypes
+
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the output columns' names, each of which starts with its input column's.
 
@@ -274,3 +301,8 @@ def _room(features: list[Feature]) -> int:
             return max(share, _LEAST_ROOM)
         budget -= need
     return _MOST_COLUMNS
+
+
+def _as_phrase(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.split(r"[\s_/.-]+", spaced)).strip()

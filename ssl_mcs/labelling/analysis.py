@@ -1,6 +1,5 @@
 """What one fit shows: a suggestion for each row, the rows to look at, and the rows to judge by."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,16 @@ from ssl_mcs.labelling.checks.base import Comparison, surprise
 from ssl_mcs.labelling.checks.class_shares import ClassShares
 from ssl_mcs.labelling.checks.coverage import Unfamiliar, find_unfamiliar
 from ssl_mcs.labelling.checks.doubts import find_doubts
-from ssl_mcs.labelling.correction import estimate_weights, is_borne_out, reweigh
+from ssl_mcs.labelling.correction import (
+    estimate_weights,
+    is_borne_out,
+    reweigh,
+    tells_classes_apart,
+)
 from ssl_mcs.labelling.evidence import Evidence, gather_evidence
-from ssl_mcs.labelling.fitting import Fit
+from ssl_mcs.labelling.fitting import Fit, Fitter
 from ssl_mcs.labelling.rows import Rows
+from ssl_mcs.tables.records.history import Origin
 
 # The labels are known to be no random sample by then, so the usual level will do.
 _SHARES_DIFFER = surprise(0.05)
@@ -47,9 +52,11 @@ class Analysis(NamedTuple):
         return np.asarray(self.proba.argmax(axis=1) == self.rows.codes)
 
 
-def analyse(rows: Rows, fit_to: Callable[[Ints], Fit], rng: np.random.Generator) -> Analysis:
+def analyse(rows: Rows, fitter: Fitter, rng: np.random.Generator) -> Analysis:
     """Fit to the rows' labels, and run the checks."""
-    fit = fit_to(rows.codes)
+    if not rows.can_learn:
+        return _without_classes(rows, fitter.no_fit(rows.codes))
+    fit = fitter.fit(rows.codes, rows.classes)
     given = np.flatnonzero(rows.is_labelled)
     evidence = gather_evidence(rows, fit, rng)
     corrected = _corrected(rows, fit, evidence, rng)
@@ -73,11 +80,11 @@ def analyse(rows: Rows, fit_to: Callable[[Ints], Fit], rng: np.random.Generator)
         suggestions,
         is_doubtful,
         unfamiliar,
-        _before_picks(rows, evidence, fit_to),
+        _before_picks(rows, evidence, fitter),
     )
 
 
-def without_classes(rows: Rows, fit: Fit) -> Analysis:
+def _without_classes(rows: Rows, fit: Fit) -> Analysis:
     """Return the analysis of rows from which nothing can be learnt yet."""
     n_rows = len(rows.codes)
     no_rows = np.zeros(0, np.intp)
@@ -94,7 +101,7 @@ def without_classes(rows: Rows, fit: Fit) -> Analysis:
     )
 
 
-def _before_picks(rows: Rows, evidence: Evidence, fit_to: Callable[[Ints], Fit]) -> Floats | None:
+def _before_picks(rows: Rows, evidence: Evidence, fitter: Fitter) -> Floats | None:
     """Fit again without the picked rows, since those know of the labels that are held out.
 
     Confirmed rows echo the earlier labels, and corrected ones go against them. So held-out labels
@@ -108,20 +115,25 @@ def _before_picks(rows: Rows, evidence: Evidence, fit_to: Callable[[Ints], Fit])
     codes = np.full(len(is_kept), UNLABELED)
     codes[is_kept] = renumbered
     proba = np.zeros((len(codes), len(rows.classes)))
-    proba[:, classes] = fit_to(codes).proba
+    proba[:, classes] = fitter.fit(codes, [rows.classes[code] for code in classes]).proba
     return proba
 
 
 def _corrected(rows: Rows, fit: Fit, evidence: Evidence, rng: np.random.Generator) -> Floats | None:
     """Return the probabilities under the blank rows' class shares, if those evidently differ."""
     has_random_labels = any(not sample.audit_round for sample in evidence.samples)
-    if has_random_labels or not len(rows.blank):
+    # Rows that were asked about were chosen by their columns alone, which biases no probability.
+    is_answered = rows.is_labelled & rows.history.is_of(Origin.ANSWERED)
+    unasked = np.flatnonzero(rows.is_labelled & ~is_answered)
+    if has_random_labels or not len(rows.blank) or not len(unasked):
         return None
-    given = np.flatnonzero(rows.is_labelled)
-    findings = ClassShares()(Comparison(rows, fit, [], given, rows.blank, rng))
+    if not tells_classes_apart(fit.proba[fit.is_held_out], rows.codes[fit.is_held_out]):
+        return None
+    others = np.union1d(rows.blank, np.flatnonzero(is_answered))
+    findings = ClassShares()(Comparison(rows, fit, [], unasked, others, rng))
     if not any(finding.score > _SHARES_DIFFER for finding in findings):
         return None
-    weights = estimate_weights(rows.codes[given], fit.proba[rows.blank])
+    weights = estimate_weights(rows.codes[rows.is_labelled], fit.proba[rows.blank])
     audited = np.flatnonzero((evidence.weights > 0) & rows.is_labelled)
     if not is_borne_out(weights, fit.proba[audited], rows.codes[audited]):
         return None

@@ -1,6 +1,7 @@
 """The correction of probabilities where the blank rows have other class shares than the labels."""
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ssl_mcs.arrays import Floats, Ints
 from ssl_mcs.numerics.probabilities import normalize
@@ -14,6 +15,8 @@ _MOST_ROWS = 5000
 _FLOOR = 0.01
 # The weights must make the answers about seven times as likely.
 _LOG_LIKELIHOOD_RATIO = 2
+# The area under the ROC curve from which Hosmer and Lemeshow call a model acceptable.
+_LEAST_AREA = 0.7
 
 
 def estimate_weights(codes: Ints, proba: Floats) -> Floats:
@@ -30,6 +33,18 @@ def estimate_weights(codes: Ints, proba: Floats) -> Floats:
         estimated = reweigh(proba[:_MOST_ROWS], weights).mean(axis=0)
         shares = (1 - _EVENNESS) * estimated + _EVENNESS * even
     return weights
+
+
+def tells_classes_apart(held_out: Floats, codes: Ints) -> bool:
+    """Tell whether probabilities rank the labelled rows well enough to reveal any shares.
+
+    From those of a model that cannot, the estimate is noise, and may turn every prediction.
+    """
+    is_own = codes[:, None] == np.unique(codes)
+    ranks = rankdata(held_out[:, np.unique(codes)], axis=0)
+    sizes = is_own.sum(axis=0)
+    n_wins = (ranks * is_own).sum(axis=0) - sizes * (sizes + 1) / 2
+    return bool(n_wins.sum() > _LEAST_AREA * (sizes * (len(codes) - sizes)).sum())
 
 
 def is_borne_out(weights: Floats, held_out: Floats, codes: Ints) -> bool:

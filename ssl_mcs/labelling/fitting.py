@@ -1,6 +1,7 @@
 """One fit of a method, and each row's probabilities as if it had no label."""
 
 from collections import deque
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from ssl_mcs import registry
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.datasets.dataset import Encoded
+from ssl_mcs.encoding.encoder import TableEncoder
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
 from ssl_mcs.methods.auto.copies import copy_groups, folds_of_copies
 from ssl_mcs.methods.auto.metrics import main_axes
@@ -18,6 +19,7 @@ from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.methods.baselines import as_method
 from ssl_mcs.numerics.blas import one_blas_thread
 from ssl_mcs.numerics.folds import stratified_sample
+from ssl_mcs.tables.columns.feature import Feature
 
 _FOLDS = 5  # as many as `auto` has
 # Enough trees and rows to rank the columns, for a method that does not.
@@ -50,67 +52,89 @@ class Fit(NamedTuple):
         return np.sort(firsts[groups >= 0])
 
 
-def fit_method(name: str, encoded: Encoded, codes: Ints, is_lasting: Array, seed: int) -> Fit:
-    """Fit a method.
+class Fitter:
+    """A method, and the rows to which it is fitted. They are encoded once, when first needed."""
 
-    Only the `is_lasting` features make rows near or far: every new row has a new date.
-    """
-    X = encoded.X
-    given = np.flatnonzero(codes != UNLABELED)
-    lasting = _lasting(encoded, is_lasting)
-    points = _scaled(_narrowed(lasting, seed))
-    model = as_method(registry.load(registry.METHODS[name])(), seed)
-    if isinstance(model, AutoEnsembleClassifier):
-        model.set_params(max_held_out=None, vectors=encoded.vectors, n_jobs=-1)
-        # Run to its end, the fit would also predict every blank row, as is done below.
-        deque(islice(model.rounds(X, codes), model.max_iter + 1), maxlen=0)
-        held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])
-        importances = model.feature_importances_
-        points = np.hstack([_scaled(model.embed(lasting)), _PLAIN_WEIGHT * points])
-    else:
-        held_out = _cross_validate(model, X, codes, seed)[:, given]
-        model.fit(X, codes)
-        importances = _importances(X, codes, seed)
+    def __init__(
+        self, method: str, features: list[Feature], text_model: str | None, seed: int
+    ) -> None:
+        self._method = method
+        self._features = features
+        self._text_model = text_model
+        self._seed = seed
 
-    # Hidden, the only row of a class could never come out right.
-    n_classes = held_out.shape[2]
-    is_lone = np.isnan(held_out[1, :, 0])
-    held_out[:, is_lone] = (np.arange(n_classes) != codes[given[is_lone], None]) / (n_classes - 1)
-    is_blank = codes == UNLABELED
-    proba = np.empty((len(codes), n_classes))
-    proba[given] = held_out[1]
-    if is_blank.any():
-        proba[is_blank] = model.predict_proba(X[is_blank])
-    start = codes.copy()
-    start[given] = held_out[0].argmax(axis=1)
-    is_held_out = ~is_blank
-    is_held_out[given] = ~is_lone
-    groups = np.full(len(codes), -1)
-    groups[given] = copy_groups(X, codes)
-    by_feature = np.bincount(encoded.origins, importances, len(is_lasting)).astype(float)
-    return Fit(proba, start, by_feature, points, is_held_out, groups)
+    @cached_property
+    def encoder(self) -> TableEncoder:
+        encoder = TableEncoder(standardise=True, text_model=self._text_model)
+        return encoder.fit_features(self._features)
 
+    @cached_property
+    def X(self) -> Floats:
+        return self.encoder.transform_features(self._features)
 
-def no_fit(points: Floats, codes: Ints, n_features: int) -> Fit:
-    """Return what is known with fewer than two classes: where the rows lie, and no more."""
-    n_rows = len(codes)
-    groups = np.where(codes == UNLABELED, -1, np.arange(n_rows))
-    no_proba = np.zeros((n_rows, 1))
-    return Fit(no_proba, codes, np.zeros(n_features), points, np.zeros(n_rows, bool), groups)
+    @cached_property
+    def plain_points(self) -> Floats:
+        """The rows in a space that owes nothing to the labels. Their mean square is one."""
+        X = self._lasting()
+        rows = np.arange(len(X))
+        vectors = [slice(*bounds) for bounds in self.encoder.vectors_]
+        squashed = Squash(X, rows, vectors).single(X, rows)
+        with one_blas_thread():
+            return _scaled(squashed @ main_axes(squashed, _MOST_AXES))
 
+    def fit(self, codes: Ints, classes: list[str]) -> Fit:
+        """Fit the method to labels of at least two classes."""
+        X, seed = self.X, self._seed
+        given = np.flatnonzero(codes != UNLABELED)
+        lasting = self._lasting()
+        points = _scaled(_narrowed(lasting, seed))
+        model = as_method(registry.load(registry.METHODS[self._method])(), seed)
+        if isinstance(model, AutoEnsembleClassifier):
+            model.set_params(max_held_out=None, vectors=self.encoder.vectors_, n_jobs=-1)
+            model.set_params(prototypes=self.encoder.transform_names(classes))
+            # Run to its end, the fit would also predict every blank row, as is done below.
+            deque(islice(model.rounds(X, codes), model.max_iter + 1), maxlen=0)
+            held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])
+            importances = model.feature_importances_
+            points = np.hstack([_scaled(model.embed(lasting)), _PLAIN_WEIGHT * points])
+        else:
+            held_out = _cross_validate(model, X, codes, seed)[:, given]
+            model.fit(X, codes)
+            importances = _importances(X, codes, seed)
 
-def plain_points(encoded: Encoded, is_lasting: Array) -> Floats:
-    """Return the rows in a space that owes nothing to the labels. Their mean square is one."""
-    X = _lasting(encoded, is_lasting)
-    rows = np.arange(len(X))
-    squashed = Squash(X, rows, [slice(*bounds) for bounds in encoded.vectors]).single(X, rows)
-    with one_blas_thread():
-        return _scaled(squashed @ main_axes(squashed, _MOST_AXES))
+        # Hidden, the only row of a class could never come out right.
+        is_lone = np.isnan(held_out[1, :, 0])
+        is_other_class = np.arange(len(classes)) != codes[given[is_lone], None]
+        held_out[:, is_lone] = is_other_class / (len(classes) - 1)
+        is_blank = codes == UNLABELED
+        proba = np.empty((len(codes), len(classes)))
+        proba[given] = held_out[1]
+        if is_blank.any():
+            proba[is_blank] = model.predict_proba(X[is_blank])
+        start = codes.copy()
+        start[given] = held_out[0].argmax(axis=1)
+        is_held_out = ~is_blank
+        is_held_out[given] = ~is_lone
+        groups = np.full(len(codes), -1)
+        groups[given] = copy_groups(X, codes)
+        by_feature = np.bincount(self.encoder.origins_, importances, len(self._features))
+        return Fit(proba, start, by_feature.astype(float), points, is_held_out, groups)
 
+    def no_fit(self, codes: Ints) -> Fit:
+        """Return what is known with fewer than two classes: where the rows lie, and no more."""
+        n_rows = len(codes)
+        groups = np.where(codes == UNLABELED, -1, np.arange(n_rows))
+        no_proba = np.zeros((n_rows, 1))
+        no_importances = np.zeros(len(self._features))
+        is_held_out = np.zeros(n_rows, bool)
+        return Fit(no_proba, codes, no_importances, self.plain_points, is_held_out, groups)
 
-def _lasting(encoded: Encoded, is_lasting: Array) -> Floats:
-    X = encoded.X
-    return X if is_lasting.all() else np.where(is_lasting[encoded.origins], X, X.mean(axis=0))
+    def _lasting(self) -> Floats:
+        """Return the rows with their dates made equal: every new row has a new date."""
+        is_lasting = np.array([feature.kind != "date" for feature in self._features])
+        if is_lasting.all():
+            return self.X
+        return np.where(is_lasting[self.encoder.origins_], self.X, self.X.mean(axis=0))
 
 
 def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,13 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ssl_mcs import registry
-from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
-from ssl_mcs.datasets.dataset import Encoded, encode
+from ssl_mcs.arrays import UNLABELED, Array
 from ssl_mcs.errors import InputError, shorten, unknown
-from ssl_mcs.labelling import queries
-from ssl_mcs.labelling.analysis import Analysis, analyse, without_classes
+from ssl_mcs.labelling.analysis import Analysis, analyse
+from ssl_mcs.labelling.asking import Round, open_rows
 from ssl_mcs.labelling.checks.spelling import find_misspelt
 from ssl_mcs.labelling.estimates.precision import find_sure_rows
-from ssl_mcs.labelling.fitting import Fit, fit_method, no_fit, plain_points
+from ssl_mcs.labelling.fitting import Fitter
 from ssl_mcs.labelling.output import Output, check_room
 from ssl_mcs.labelling.result import Labelling
 from ssl_mcs.labelling.rows import Rows, random_order
@@ -36,8 +34,6 @@ from ssl_mcs.tables.records.history import Origin, Trial
 type PathLike = str | os.PathLike[str]
 type TableLike = pd.DataFrame | PathLike
 
-# Unless the audit is given a size, it takes this part of the rows that are asked about.
-_AUDIT_SHARE = 0.25
 # Each use of chance has a stream of its own, so that none depends on which others ran. Nor does any
 # repeat the draw by which a user chose rows from the same seed.
 _ORDER, _FIT, _CHECKS, _PRECISION, _AUDIT, _TYPICAL = range(1, 7)
@@ -171,13 +167,14 @@ class Labeller:
         if method not in registry.METHODS:
             raise InputError(unknown("method", method, registry.METHODS))
         _check_count("seed", seed)
-        self._method = method
         self._seed = seed
         self._options = _source(target, options)
         sources = self._sources = read_tables(frame, learn_from, self._options, may_start=may_start)
 
         order = random_order(sources, self._rng(_ORDER))
         self._features = [feature.take(order) for feature in sources.features]
+        fit_seed = int(self._rng(_FIT).integers(2**31))
+        self._fitter = Fitter(method, self._features, self._options.text_model, fit_seed)
         self._table_numbers = sources.table_numbers[order]
         self._own = np.argsort(order)[-sources.table.n_rows :]
         self._lines = sources.labels.lines[order]
@@ -258,8 +255,12 @@ class Labeller:
             return []
         analysis = self._analyse()
         number = self._history.take(self._own).next_round
-        ask = self._ask_to_learn if self._find is None else self._ask_to_find
-        asked, drawn = ask(analysis, n_rows, audit, number)
+        rngs = self._rng(_AUDIT, number), self._rng(_TYPICAL, number)
+        this_round = Round(analysis, self._history, self._fitter, number, *rngs)
+        if (sought := self._sought(analysis.rows)) is None:
+            asked, drawn = this_round.ask_to_learn(n_rows, audit)
+        else:
+            asked, drawn = this_round.ask_to_find(sought, n_rows, audit)
         positions = np.zeros(len(self._texts), np.intp)
         positions[self._own] = np.arange(len(self._own))
         return [*positions[asked].tolist(), *np.sort(positions[drawn]).tolist()]
@@ -282,72 +283,15 @@ class Labeller:
         history = self._history.take(np.arange(len(self._texts)))
         sure = None
         if not analysis.rows.can_learn:
-            history.origins[self._is_open(analysis)] = Origin.UNSURE
+            history.origins[open_rows(analysis, history)] = Origin.UNSURE
         elif precision is not None:
             sure = find_sure_rows(analysis, precision, self._rng(_PRECISION))
-            is_unsure = self._is_open(analysis)
+            is_unsure = open_rows(analysis, history)
             is_unsure[sure.rows] = False
             history.origins[is_unsure] = Origin.UNSURE
         rewritten = sorted(self._rewritten)
         output = Output(self._sources, analysis, history, self._texts, self._spellings, rewritten)
         return Labelling(output, precision, sure, self._sought(analysis.rows))
-
-    def _ask_to_learn(
-        self, analysis: Analysis, n_rows: int, audit: int | None, number: int
-    ) -> tuple[Ints, Ints]:
-        history = self._history
-        is_open = self._is_open(analysis)
-        if not analysis.rows.can_learn:
-            asked = self._typical(analysis, n_rows, number)
-        else:
-            if audit is None:
-                n_rows = min(n_rows, int(is_open.sum()))
-                audit = int(np.ceil(_AUDIT_SHARE * n_rows)) if n_rows > 1 else 0
-                n_rows -= audit
-            doubts = queries.doubts(analysis)
-            asked = queries.choose_varied(
-                n_rows, np.flatnonzero(is_open), doubts, analysis.fit.points
-            )
-        history.origins[asked] = Origin.ASKED
-        is_open[asked] = False
-        candidates = np.flatnonzero(is_open & ~history.is_drawn)
-        drawn, chances = queries.draw_audit(
-            audit or 0, candidates, analysis.confidence, self._rng(_AUDIT, number)
-        )
-        history.draw(drawn, chances, number)
-        return asked, drawn
-
-    def _ask_to_find(
-        self, analysis: Analysis, n_rows: int, audit: int | None, number: int
-    ) -> tuple[Ints, Ints]:
-        """The audit comes first, since the bound needs a chance for every unread row."""
-        rows, history = analysis.rows, self._history
-        drawn = np.zeros(0, np.intp)
-        if audit:
-            history.forget_unanswered_audits()
-            candidates = np.flatnonzero(rows.is_blank & ~history.is_drawn)
-            drawn, chances = queries.draw_evenly(audit, candidates, self._rng(_AUDIT, number))
-            history.draw(drawn, chances, number)
-            history.expose(candidates, drawn, number)
-        if (sought := self._sought(rows)) in rows.classes:
-            candidates = np.flatnonzero(self._is_open(analysis))
-            code = rows.classes.index(sought)
-            asked = queries.choose_likeliest(n_rows, candidates, analysis, code, self._points)
-        else:
-            asked = self._typical(analysis, n_rows, number)
-        history.origins[asked] = Origin.ASKED
-        history.rounds[asked[~history.is_drawn[asked]]] = number
-        return asked, drawn
-
-    def _typical(self, analysis: Analysis, n_rows: int, number: int) -> Ints:
-        is_open = self._is_open(analysis)
-        candidates, known = np.flatnonzero(is_open), np.flatnonzero(~is_open)
-        rng = self._rng(_TYPICAL, number)
-        return queries.choose_typical(n_rows, candidates, known, self._points, rng)
-
-    def _is_open(self, analysis: Analysis) -> Array:
-        """Tell the blank rows that no one has been asked about."""
-        return np.asarray(analysis.rows.is_blank & self._history.is_of(Origin.PREDICTED))
 
     def _sought(self, rows: Rows) -> str | None:
         """Return the class to find, as the labels spell it. Early on, it may have no row yet."""
@@ -362,32 +306,12 @@ class Labeller:
     def _analyse(self) -> Analysis:
         if self._analysis is None:
             rows = self._read_labels(self._texts)
-            if rows.can_learn:
-                self._analysis = analyse(rows, self._fit, self._rng(_CHECKS))
-            else:
-                fit = no_fit(self._points, rows.codes, len(self._features))
-                self._analysis = without_classes(rows, fit)
+            self._analysis = analyse(rows, self._fitter, self._rng(_CHECKS))
             self._last_analysis = self._analysis
             is_tested = rows.is_labelled & (self._analysis.evidence.weights > 0)
             trials = np.where(self._analysis.is_right, Trial.AGREED, Trial.DISPUTED)
             self._history.trials = np.where(is_tested, trials, Trial.UNTESTED)
         return self._analysis
-
-    def _fit(self, codes: Ints) -> Fit:
-        seed = int(self._rng(_FIT).integers(2**31))
-        return fit_method(self._method, self._encoded, codes, self._is_lasting, seed)
-
-    @property
-    def _is_lasting(self) -> Array:
-        return np.array([feature.kind != "date" for feature in self._features])
-
-    @cached_property
-    def _encoded(self) -> Encoded:
-        return encode(self._features, standardise=True, text_model=self._options.text_model)
-
-    @cached_property
-    def _points(self) -> Floats:
-        return plain_points(self._encoded, self._is_lasting)
 
     def _read_labels(self, texts: Array) -> Rows:
         """Return the rows with these labels. One that is misspelt is not learnt from."""

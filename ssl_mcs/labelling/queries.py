@@ -61,9 +61,10 @@ def choose_varied(n_rows: int, candidates: Ints, utilities: Floats, points: Floa
 def choose_typical(
     n_rows: int, candidates: Ints, known: Ints, points: Floats, rng: np.random.Generator
 ) -> Ints:
-    """Take the row at the centre of each of the largest clusters that have no `known` row.
+    """Take the row at the centre of each of the clusters that the `known` rows cover worst.
 
-    That is much like TypiClust (Hacohen, Dekel and Weinshall 2022).
+    That is much like TypiClust (Hacohen, Dekel and Weinshall 2022), but a cluster is worth how much
+    nearer its rows are to its centre than to a known row.
     """
     from sklearn.cluster import KMeans
 
@@ -75,13 +76,13 @@ def choose_typical(
     model = KMeans(n_clusters, random_state=int(rng.integers(2**31)))
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # of too many copies
         clusters = model.fit_predict(points[pool])
-        n_known = np.bincount(
-            model.predict(points[known]) if len(known) else [], minlength=n_clusters
-        )
     distances = np.linalg.norm(points[pool] - model.cluster_centers_[clusters], axis=1)
     places = pd.Series(distances).groupby(clusters).rank(method="first").to_numpy()
-    sizes = np.bincount(clusters)
-    return pool[np.lexsort((clusters, -sizes[clusters], n_known[clusters] > 0, places))[:n_rows]]
+    gains = np.ones(len(pool))
+    if len(known):
+        gains = nearest(points[pool], points[known], 1)[0][:, 0] - distances
+    by_cluster = np.bincount(clusters, gains)
+    return pool[np.lexsort((clusters, -by_cluster[clusters], places))[:n_rows]]
 
 
 def choose_likeliest(

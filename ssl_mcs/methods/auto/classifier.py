@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
+from sklearn.utils import check_array
 
 from ssl_mcs.arrays import UNLABELED, Floats, Ints, blocks
 from ssl_mcs.ensemble.features import Features
@@ -22,11 +23,10 @@ from ssl_mcs.numerics.blas import one_blas_thread
 class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     """A semi-supervised ensemble for tables, which needs no tuning.
 
-    Round 0 has six supervised members: two forests of extra trees, two linear discriminants, and
-    kernel ridge in both the plain metric and a learned one. Each later round labels all rows by the
-    ensemble, learns the metric and one discriminant again from those labels, and adds three members
-    that spread labels over neighbour graphs. Below 20 labels, one forest and one discriminant
-    are left out.
+    Round 0 fits forests of extra trees, linear and quadratic models, and kernel ridge regression in
+    several metrics to the labelled rows. Each later round labels all rows by the ensemble, learns a
+    metric and the discriminants again from those labels, and adds members that spread labels over
+    neighbour graphs. Which members take part depends on the number of labels.
 
     A weighted product rule combines them. The same rounds also run with folds of the true labels
     held out, and the weights are fitted to those rows. That calibrates the probabilities, and
@@ -46,6 +46,10 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     vectors : list of (int, int), default=None
         The start and stop of each run of columns that forms a vector, as in a `TableEncoder`'s
         `vectors_`. With None, any run in which the rows have length one is taken for a vector.
+    prototypes : array-like of shape (n_classes, n_features), default=None
+        A row that describes each class, in the order of `classes_`, with NaN for what is unknown.
+        `TableEncoder.transform_names` makes these from the classes' names. They are used only if
+        the labels bear them out, and are never held out.
     n_jobs : int, default=None
         The threads that fit the folds and predict: None is one, and -1 is one for each core. The
         results are the same for any number.
@@ -85,6 +89,7 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
         max_iter: Rounds = 2,
         max_held_out: Count | None = 800,
         vectors: Sequence[Sequence[int]] | None = None,
+        prototypes: Any = None,
         n_jobs: int | None = None,
         unlabeled: Marker = "auto",
         random_state: Seed = None,
@@ -92,6 +97,7 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
         self.max_iter = max_iter
         self.max_held_out = max_held_out
         self.vectors = vectors
+        self.prototypes = prototypes
         self.n_jobs = n_jobs
         self.unlabeled = unlabeled
         self.random_state = random_state
@@ -124,8 +130,9 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     ) -> CrossValidatedMembers:
         X = features.numeric()
         vectors = None if self.vectors is None else _as_slices(self.vectors, X.shape[1])
+        prototypes = _checked(self.prototypes, (len(self.classes_), X.shape[1]))
         return CrossValidatedMembers(
-            X, codes, self.classes_, vectors, self.max_held_out, self.n_jobs, rng
+            X, codes, self.classes_, vectors, prototypes, self.max_held_out, self.n_jobs, rng
         )
 
     def _rounds(
@@ -148,6 +155,18 @@ class AutoEnsembleClassifier(SemiSupervisedEnsemble):
     def _publish(self, members: CrossValidatedMembers) -> None:
         self.weights_, self.held_out_proba_ = members.weights, members.held_out
         self._names = list(members.weights)
+
+
+def _checked(prototypes: Any, shape: tuple[int, int]) -> Floats | None:
+    """Return the prototypes as an array, or None if they say nothing."""
+    if prototypes is None:
+        return None
+    rows: Floats = check_array(prototypes, dtype=float, ensure_all_finite="allow-nan")
+    if rows.shape != shape:
+        raise ValueError(
+            f"prototypes needs the shape classes × features, {shape}, not {rows.shape}."
+        )
+    return None if np.isnan(rows).all() else rows
 
 
 def _as_slices(vectors: Sequence[Sequence[int]], n_columns: int) -> list[slice]:

@@ -15,25 +15,17 @@ from ssl_mcs.ensemble.features import Features
 from ssl_mcs.ensemble.threads import run_all
 from ssl_mcs.learners.base import Learner
 from ssl_mcs.methods.auto.copies import folds_of_copies
-from ssl_mcs.methods.auto.kernel_ridge import choose_ridge
-from ssl_mcs.methods.auto.members import Members, Shared, posteriors
-from ssl_mcs.methods.auto.metrics import main_axes, unit_spread
+from ssl_mcs.methods.auto.lessons import Labels, Shared
+from ssl_mcs.methods.auto.panel import Panel, posteriors
 from ssl_mcs.methods.auto.scaling import Squash
-from ssl_mcs.methods.auto.spreading import Graph
 from ssl_mcs.methods.auto.weighting import fit_weights, weighted_product
 from ssl_mcs.numerics.blas import one_blas_thread
-from ssl_mcs.numerics.folds import stratified_sample
 
 _MOST_UNLABELED = 50_000  # bounds the time of a fit; the other rows are only predicted
 _MOST_SCORES = 2**21  # unlabelled rows × classes, which bounds the memory for a member's evidence
-_TUNING_ROWS = 600  # bounds the kernel matrix on which the ridge is chosen
-_MOST_PLAIN_AXES = 300  # bounds the cost of a distance in a wide table
 _FOLDS = 5  # each costs a copy of all members, and fewer would leave a copy fewer labels
 _TREES = 150  # trades time for steadier probabilities
 _FOLD_TREES = 40  # fewer, since a fold's copy only predicts its held-out rows
-_LABELS_FOR_ALL_MEMBERS = 20  # fewer held-out rows cannot judge the two members that need the most
-# Until held-out rows say otherwise, the trees are the safe choice.
-_PRIORS = {"forest": 24, "greedy_forest": 4, "plain_linear": 2}
 _MOST_WEIGHING_SCORES = 2**17  # held-out rows × classes, which bounds the time to fit the weights
 _LEAST_WEIGHING_ROWS = 500  # so that many classes do not leave the weights to a handful of rows
 _ROWS_PER_JOB = 1024  # bounds a thread's memory in prediction
@@ -53,6 +45,7 @@ class CrossValidatedMembers(Ensemble):
         codes: Ints,
         classes: Array,
         vectors: list[slice] | None,
+        prototypes: Floats | None,
         max_held_out: int | None,
         n_jobs: int | None,
         rng: np.random.Generator,
@@ -68,30 +61,29 @@ class CrossValidatedMembers(Ensemble):
         most_jobs = max(2, _MOST_SCORES_AT_ONCE // (len(codes) * len(classes)))
         self._n_jobs = min(effective_n_jobs(1 if n_jobs is None else n_jobs), most_jobs)
         self.squash = Squash(X, self.rows, vectors)
-        shared = _share(self.squash.single(X, self.rows), codes, self.squash, rng)
+        squashed = self.squash.single(X, self.rows)
+        if prototypes is not None:
+            prototypes = self.squash(prototypes)
+        with one_blas_thread():
+            shared = Shared(squashed, codes, self.squash, prototypes, rng)
         folds = folds_of_copies(shared.X, codes, _FOLDS, rng)
         self._folds = _enough_folds(folds, max_held_out)
-        self._copies = [Members(shared, codes, _TREES, _seed(rng))]
+        self._copies = [Panel(Labels(shared, codes, _TREES, _seed(rng)))]
         for fold in self._folds:
             hidden = codes.copy()
             hidden[fold] = UNLABELED
-            self._copies.append(Members(shared, hidden, _FOLD_TREES, _seed(rng)))
-        self._plain_graph: Graph | None = None
+            self._copies.append(Panel(Labels(shared, hidden, _FOLD_TREES, _seed(rng))))
         self._rng = rng
 
     def learn_from_labels(self) -> None:
         """Run round 0."""
         self._run(lambda copy: self._copies[copy].learn_from_labels())
-        self.importances: Floats = self._copies[0].importances
+        self.importances: Floats = self._copies[0].labels.importances
 
     def learn_from_guesses(self) -> Ints:
         """Run a later round, and return the labels of the `rows` that take part."""
-        shared = self._copies[0].shared
+        self._run(lambda copy: self._copies[copy].learn_from_guesses(self._weights[copy]))
         with one_blas_thread():
-            if self._plain_graph is None:
-                self._plain_graph = Graph(shared.X, shared.plain_metric)
-            graph = self._plain_graph
-            self._run(lambda n: self._copies[n].learn_from_guesses(self._weights[n], graph))
             guesses, _ = self._copies[0].guess(self._weights[0])
         return guesses
 
@@ -109,7 +101,7 @@ class CrossValidatedMembers(Ensemble):
         return [Pipeline([("squash", squash), ("member", member)]) for member in self._members]
 
     def release(self) -> None:
-        del self._X, self._copies, self._plain_graph, self._rng
+        del self._X, self._copies, self._rng
 
     def _run(self, learn: Callable[[int], None]) -> None:
         def learn_and_predict(copy: int) -> Array:
@@ -124,7 +116,7 @@ class CrossValidatedMembers(Ensemble):
         self._members: list[Learner] = list(named.values())
         self.n_members = len(named)
         with one_blas_thread():
-            self._weights = self._weigh(list(named), logs)
+            self._weights = self._weigh(self._copies[0].priors, logs)
         self.weights = dict(zip(named, self._weights[0].tolist(), strict=True))
         labeled = np.flatnonzero(self._codes != UNLABELED)
         self.held_out = np.full((len(labeled), self.n_classes), np.nan)
@@ -132,11 +124,10 @@ class CrossValidatedMembers(Ensemble):
             proba = weighted_product(part.astype(float), weights)
             self.held_out[labeled.searchsorted(fold)] = proba
 
-    def _weigh(self, names: list[str], logs: list[Array]) -> list[Floats]:
+    def _weigh(self, prior: Floats, logs: list[Array]) -> list[Floats]:
         """Return the weights that all folds give, then for each fold those that the others give."""
         if not logs:
-            return [np.full(len(names), 1 / len(names))]
-        prior = np.array([_PRIORS.get(name, 1) for name in names], float)
+            return [np.full(len(prior), 1 / len(prior))]
         numbers = np.repeat(np.arange(len(logs)), list(map(len, self._folds)))
         n_kept = max(_LEAST_WEIGHING_ROWS, _MOST_WEIGHING_SCORES // self.n_classes)
         kept = self._rng.permutation(len(numbers))[:n_kept]
@@ -160,18 +151,6 @@ class CrossValidatedMembers(Ensemble):
     def _map(self, function: Callable[[Any], Array], items: Iterable[Any]) -> list[Array]:
         with one_blas_thread():
             return run_all([partial(function, item) for item in items], self._n_jobs)
-
-
-def _share(X: Array, codes: Ints, squash: Squash, rng: np.random.Generator) -> Shared:
-    labeled = np.flatnonzero(codes != UNLABELED)
-    few = labeled[stratified_sample(codes[labeled], _TUNING_ROWS, rng)]
-    with one_blas_thread():
-        plain = unit_spread(X, main_axes(X, _MOST_PLAIN_AXES))
-        standard = None
-        if len(labeled) >= _LABELS_FOR_ALL_MEMBERS:
-            standard = main_axes(X, _MOST_PLAIN_AXES, squash.standard_factors(X))
-        ridge = choose_ridge(X[few] @ plain, codes[few])
-    return Shared(X, squash, plain, standard, ridge)
 
 
 def _enough_folds(folds: list[Ints], max_held_out: int | None) -> list[Ints]:

@@ -14,7 +14,8 @@ from ssl_mcs.numerics.probabilities import softmax
 
 MOST_CENTERS = 2500
 _RIDGES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
-_RATE, _INTERCEPT = 1.5, 10
+_RATE = 1.5  # at which the kernel falls, for each unit of distance
+INTERCEPT = 10  # added to a kernel, it leaves the classes' offsets all but free
 _PAIRS_PER_BLOCK = 2**16
 
 
@@ -32,24 +33,24 @@ class KernelRidge(Learner):
         self.random_state = random_state
 
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
-        X, targets = (X @ self.metric).astype(float), _indicators(codes)
+        X, targets = (X @ self.metric).astype(float), indicators(codes)
         centers = X[stratified_sample(codes, MOST_CENTERS, generator(self.random_state))]
         self.factors_ = _factors(centers)
         left, right = _matern(centers, self.factors_), targets
-        left += _INTERCEPT
+        left += INTERCEPT
         if len(centers) == len(X):
             left.flat[:: len(left) + 1] += self.ridge
         else:
             left, right = self.ridge * left, np.zeros((len(left), targets.shape[1]))
             left.flat[:: len(left) + 1] += 1e-8 * len(X)
             for part in blocks(len(X), 2048):
-                design = _matern(X[part], self.factors_) + _INTERCEPT
+                design = _matern(X[part], self.factors_) + INTERCEPT
                 left += design.T @ design
                 right += design.T @ targets[part]
         factor = cho_factor(left.T, overwrite_a=True, check_finite=False)
-        sharpness = 2 + 2 * np.log(targets.shape[1])
-        self.duals_ = sharpness * cho_solve(factor, right.astype(left.dtype), check_finite=False)
-        self.offsets_ = _INTERCEPT * self.duals_.sum(axis=0)
+        duals = cho_solve(factor, right.astype(left.dtype), check_finite=False)
+        self.duals_ = sharpness(targets.shape[1]) * duals
+        self.offsets_ = INTERCEPT * self.duals_.sum(axis=0)
 
     def posterior(self, X: Floats) -> Floats:
         X = X @ self.metric
@@ -60,21 +61,34 @@ class KernelRidge(Learner):
 
 
 def choose_ridge(X: Array, codes: Ints) -> float:
-    """Return the ridge with the least leave-one-out squared error, which has a closed form."""
+    """Return the best ridge for `KernelRidge` on these rows."""
     X = X.astype(float)
-    values, vectors = np.linalg.eigh(_matern(X, _factors(X)) + _INTERCEPT)
-    targets = vectors.T @ _indicators(codes)
+    ridge, _ = tuned_duals(_matern(X, _factors(X)), indicators(codes))
+    return ridge
+
+
+def tuned_duals(kernel: Floats, targets: Array) -> tuple[float, Floats]:
+    """Return the ridge with the least leave-one-out squared error, and its solution."""
+    values, vectors = np.linalg.eigh(kernel + INTERCEPT)
+    rotated = vectors.T @ targets
 
     def loss(ridge: float) -> float:
         inverse = vectors / (values + ridge)
-        return float(np.square(inverse @ targets / (inverse * vectors).sum(axis=1)[:, None]).sum())
+        residuals = inverse @ rotated / (inverse * vectors).sum(axis=1)[:, None]
+        return float(np.square(residuals).sum())
 
-    return min(_RIDGES, key=loss)
+    best = min(_RIDGES, key=loss)
+    return best, vectors / (values + best) @ rotated
 
 
-def _indicators(codes: Ints) -> Array:
-    indicators: Array = codes[:, None] == np.arange(codes.max() + 1)
-    return indicators
+def sharpness(n_classes: int) -> float:
+    """Return the factor that makes fitted indicators about as sure as log probabilities."""
+    return float(2 + 2 * np.log(n_classes))
+
+
+def indicators(codes: Ints) -> Array:
+    """Return rows × classes, true where the row is of the class."""
+    return np.asarray(codes[:, None] == np.arange(codes.max() + 1))
 
 
 def _factors(centers: Floats) -> Floats:

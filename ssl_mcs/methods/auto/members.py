@@ -1,140 +1,143 @@
-"""The automatic ensemble's named members, and how each learns."""
+"""The automatic ensemble's members. To add one, add it to `MEMBERS`."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints, blocks
 from ssl_mcs.learners.base import Learner
+from ssl_mcs.methods.auto.city_block import CityBlockRidge
 from ssl_mcs.methods.auto.discriminant import ShrunkenDiscriminant
-from ssl_mcs.methods.auto.forest import Forest
 from ssl_mcs.methods.auto.kernel_ridge import MOST_CENTERS, KernelRidge
-from ssl_mcs.methods.auto.metrics import learn_metric, main_axes
-from ssl_mcs.methods.auto.scaling import Squash
-from ssl_mcs.methods.auto.spreading import Graph, Spreader, balanced
-from ssl_mcs.methods.auto.weighting import evidence, weighted_product
-from ssl_mcs.numerics.probabilities import normalize
+from ssl_mcs.methods.auto.lessons import Guesses, Labels, Shared
+from ssl_mcs.methods.auto.mixture import Mixture
+from ssl_mcs.methods.auto.prototypes import NearestPrototype
+from ssl_mcs.methods.auto.quadratic import QuadraticDiscriminant
+from ssl_mcs.methods.auto.spreading import Spreader, balanced
+from ssl_mcs.methods.auto.tuned_logistic import TunedLogistic
 
-_GUESS_WEIGHT = 0.1
-_MOST_AXES = 128
-_CELLS_PER_BLOCK = 2**18
-
-
-class Shared(NamedTuple):
-    """What the ensemble and its folds have in common. `X` is the rows that take part, squashed."""
-
-    X: Array
-    squash: Squash
-    plain_metric: Array
-    standard_axes: Array | None
-    """None where the labels are too few for the two members that need the most."""
-    ridge: float
+_GUESS_WEIGHT = 0.1  # against 1 for a true label
+# With more labels, the members that only make up for their lack would cost more than they gain.
+_FEW_LABELS = 1000
+_CITY_BLOCK_LABELS = 500  # fewer still, since its distances are no matrix product
+_QUADRATIC_AXES = 30  # the work for each row and class is their square
 
 
-class Members:
-    """The members that learn from one set of labels: all that are given, or all but a fold's."""
+class Member(NamedTuple):
+    """A member, and how it learns. In a round for which it has no way, it stays as it was."""
 
-    def __init__(self, shared: Shared, codes: Ints, n_trees: int, seed: int) -> None:
-        self.shared, self._codes, self._n_trees, self._seed = shared, codes, n_trees, seed
-        self._is_labeled, self._n_classes = codes != UNLABELED, int(codes.max()) + 1
-        self.named: dict[str, Learner] = {}
-        self._blank_evidence: dict[str, Array] = {}
-        self._plain_shares: Array | None = None
-
-    def learn_from_labels(self) -> None:
-        """Fit the supervised members."""
-        X, codes = self._labeled()
-        forests = [Forest(self._n_trees, random_state=self._seed)]
-        self._fit("forest", forests[0], X, codes)
-        if self.shared.standard_axes is not None:
-            forests.append(Forest(self._n_trees // 3, greedy=True, random_state=self._seed + 1))
-            self._fit("greedy_forest", forests[1], X, codes)
-            self._fit("plain_linear", ShrunkenDiscriminant(self.shared.standard_axes), X, codes)
-        self.importances = _shares(forests[-1].sure_gains_ + 0.01 * forests[-1].gains_)
-        self._fit("linear", ShrunkenDiscriminant(self.shared.plain_metric), X, codes)
-        self._fit("plain_kernel", self._kernel(self.shared.plain_metric), X, codes)
-        # The learned metric starts from the columns that the trees found useful.
-        usefulness = np.mean([_shares(forest.gains_) for forest in forests], axis=0)
-        relevance = self.shared.squash.relevance(usefulness)
-        self._axes = main_axes(self.shared.X, _MOST_AXES, relevance)
-        self.metric = learn_metric(X, codes, self._axes)
-        self._fit("kernel", self._kernel(self.metric), X, codes)
-
-    def learn_from_guesses(self, weights: Floats, plain_graph: Graph) -> None:
-        """Label all rows by the weighted members, and fit those that learn from such labels."""
-        X, (guesses, confidences) = self.shared.X, self.guess(weights)
-        self.metric = learn_metric(X, guesses, self._axes)
-        self._fit("linear", ShrunkenDiscriminant(self.shared.plain_metric), X, guesses)
-        if self._is_labeled.sum() <= MOST_CENTERS:  # with more, a refit is slow and gains little
-            self._fit("kernel", self._kernel(self.metric), *self._labeled())
-        graph, given, masses = Graph(X, self.metric), self._is_labeled, np.bincount(guesses)
-        if self._plain_shares is None:
-            self._plain_shares = plain_graph.spread(guesses, given)
-        for name, nodes, shares in (
-            ("plain_spread", plain_graph, balanced(self._plain_shares, masses)),
-            ("spread", graph, balanced(graph.spread(guesses, given), masses)),
-            ("smooth", graph, graph.spread(guesses, given + _GUESS_WEIGHT * confidences)),
-        ):
-            self.named[name] = member = Spreader(nodes.metric)
-            member.graph_, member.shares_ = nodes, shares
-            self._blank_evidence.pop(name, None)
-
-    def guess(self, weights: Floats) -> tuple[Ints, Floats]:
-        """Return each row's given label or else the weighted members', and their confidence."""
-        guesses, confidences = self._codes.copy(), np.ones(len(self._codes))
-        blank = np.flatnonzero(~self._is_labeled)
-        for name in self.named.keys() - self._blank_evidence.keys():
-            self._blank_evidence[name] = self._evidence(self.named[name], blank)
-        for part in self._blocks(blank):
-            logs = np.stack([self._blank_evidence[name][part] for name in self.named])
-            proba = weighted_product(logs, weights)
-            guesses[blank[part]], confidences[blank[part]] = proba.argmax(axis=1), proba.max(axis=1)
-        return guesses, confidences
-
-    def evidence(self, rows: Ints) -> Array:
-        """Return the members' evidence about rows that take part, as members × rows × classes."""
-        return np.stack([self._evidence(member, rows) for member in self.named.values()])
-
-    def _evidence(self, member: Learner, rows: Ints) -> Array:
-        logs = np.empty((len(rows), self._n_classes), np.float32)
-        for part in self._blocks(rows):
-            if isinstance(member, Spreader):
-                # A node has its links already, and they leave out the node itself.
-                proba = member.follow(member.graph_.own_links[rows[part]])
-            else:
-                proba = member.posterior(self.shared.X[rows[part]])
-            logs[part] = evidence(proba.astype(np.float32, copy=False))
-        return logs
-
-    def _blocks(self, rows: Ints) -> Iterator[slice]:
-        return blocks(len(rows), _CELLS_PER_BLOCK // max(self._n_classes, self.shared.X.shape[1]))
-
-    def _labeled(self) -> tuple[Array, Ints]:
-        return self.shared.X[self._is_labeled], self._codes[self._is_labeled]
-
-    def _kernel(self, metric: Array) -> KernelRidge:
-        return KernelRidge(metric, self.shared.ridge, self._seed)
-
-    def _fit(self, name: str, member: Learner, X: Array, codes: Ints) -> None:
-        member.learn(X, codes, np.ones(len(X), np.intp))
-        self.named[name] = member
-        self._blank_evidence.pop(name, None)
+    name: str
+    from_labels: Callable[[Labels], Learner] | None = None
+    """How it learns in round 0."""
+    from_guesses: Callable[[Guesses], Learner | None] | None = None
+    """How it learns in each later round."""
+    prior: float = 1
+    """Its weight beside the others', until held-out rows say otherwise."""
+    takes_part: Callable[[Shared], bool] = lambda shared: True
 
 
-def _shares(gains: Floats) -> Floats:
-    return normalize(gains + 1e-12)
+def _has_enough_labels(shared: Shared) -> bool:
+    return shared.has_enough_labels
 
 
-def posteriors(members: list[Learner], X: Floats) -> Floats:
-    """Return the members' probabilities for squashed rows, with one search of each graph."""
-    links: dict[Graph, Any] = {}
-    proba = []
-    for member in members:
-        if isinstance(member, Spreader):
-            if member.graph_ not in links:
-                links[member.graph_] = member.graph_.links(X)
-            proba.append(member.follow(links[member.graph_]))
-        else:
-            proba.append(member.posterior(X))
-    return np.stack(proba)
+def _has_few_labels(shared: Shared) -> bool:
+    return shared.has_enough_labels and shared.n_labels <= _FEW_LABELS
+
+
+def _suits_city_block(shared: Shared) -> bool:
+    return shared.has_enough_labels and shared.n_labels <= _CITY_BLOCK_LABELS
+
+
+def _has_vectors(shared: Shared) -> bool:
+    return bool(shared.squash.vectors)
+
+
+def _has_prototypes(shared: Shared) -> bool:
+    return shared.prototypes is not None
+
+
+def _prototype(labels: Labels) -> Learner:
+    return labels.teach(NearestPrototype(labels.shared.prototypes, labels.shared.center))
+
+
+def _logistic(labels: Labels) -> Learner:
+    return labels.teach(TunedLogistic(labels.shared.standard_axes))
+
+
+def _quadratic(lesson: Labels | Guesses) -> Learner:
+    return lesson.teach(QuadraticDiscriminant(lesson.shared.white_axes[:, -_QUADRATIC_AXES:]))
+
+
+def _mixture(labels: Labels) -> Learner:
+    return labels.teach(Mixture(labels.shared.center, labels.shared.white_axes))
+
+
+def _mixture_again(guesses: Guesses) -> Learner:
+    shared = guesses.shared
+    mixture = Mixture(shared.center, shared.white_axes)
+    return mixture.learn_from_all(shared.X, guesses.labels.codes, guesses.codes)
+
+
+def _plain_linear(labels: Labels) -> Learner:
+    return labels.teach(ShrunkenDiscriminant(labels.shared.standard_axes))
+
+
+def _linear(lesson: Labels | Guesses) -> Learner:
+    return lesson.teach(ShrunkenDiscriminant(lesson.shared.plain_metric))
+
+
+def _plain_kernel(labels: Labels) -> Learner:
+    return labels.teach(KernelRidge(labels.shared.plain_metric, labels.shared.ridge, labels.seed))
+
+
+def _kernel(labels: Labels) -> Learner:
+    return labels.teach(KernelRidge(labels.metric, labels.shared.ridge, labels.seed))
+
+
+def _kernel_again(guesses: Guesses) -> Learner | None:
+    labels = guesses.labels
+    if labels.is_given.sum() > MOST_CENTERS:  # then a refit is slow and gains little
+        return None
+    return labels.teach(KernelRidge(guesses.metric, labels.shared.ridge, labels.seed))
+
+
+def _city_block(labels: Labels) -> Learner:
+    return labels.teach(CityBlockRidge(labels.relevance))
+
+
+def _plain_spread(guesses: Guesses) -> Learner:
+    shares = balanced(guesses.labels.plain_shares, np.bincount(guesses.codes))
+    return Spreader.of(guesses.shared.plain_graph, shares)
+
+
+def _diffused(guesses: Guesses) -> Learner:
+    return Spreader.of(guesses.shared.plain_graph, guesses.labels.diffused_shares)
+
+
+def _spread(guesses: Guesses) -> Learner:
+    shares = guesses.graph.spread(guesses.codes, guesses.labels.is_given)
+    return Spreader.of(guesses.graph, balanced(shares, np.bincount(guesses.codes)))
+
+
+def _smooth(guesses: Guesses) -> Learner:
+    weights = guesses.labels.is_given + _GUESS_WEIGHT * guesses.confidences
+    return Spreader.of(guesses.graph, guesses.graph.spread(guesses.codes, weights))
+
+
+MEMBERS = [
+    Member("forest", lambda labels: labels.forest, prior=6),
+    Member("greedy_forest", lambda labels: labels.greedy_forest, takes_part=_has_enough_labels),
+    Member("city_block", _city_block, prior=2, takes_part=_suits_city_block),
+    Member("logistic", _logistic, takes_part=_has_few_labels),
+    Member("plain_linear", _plain_linear, takes_part=_has_enough_labels),
+    Member("linear", _linear, _linear),
+    Member("mixture", _mixture, _mixture_again, takes_part=_has_few_labels),
+    Member("quadratic", _quadratic, _quadratic, takes_part=_has_few_labels),
+    Member("plain_kernel", _plain_kernel),
+    Member("kernel", _kernel, _kernel_again, prior=2),
+    Member("prototype", _prototype, prior=2, takes_part=_has_prototypes),
+    Member("plain_spread", from_guesses=_plain_spread),
+    Member("diffused", from_guesses=_diffused, prior=2, takes_part=_has_vectors),
+    Member("spread", from_guesses=_spread),
+    Member("smooth", from_guesses=_smooth),
+]

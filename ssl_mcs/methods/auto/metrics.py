@@ -12,6 +12,7 @@ _AXIS_ROWS = 4000  # bounds the time to estimate axes and spreads
 _POWER_STEPS = 4  # each brings random axes nearer to the principal ones, for two matrix products
 _LEAST_SPREAD = 1e-12  # below this the rows are all alike, and there is nothing to scale
 _LEAST_SHRINKAGE = 0.05  # keeps a scatter matrix invertible, however many rows there are
+_NOISE = 0.01  # of a column's variance, so that a flat direction is not stretched without end
 _ROWS_PER_COLUMN = 3  # with this many, a scatter matrix and the sphere count equally
 
 
@@ -43,6 +44,14 @@ def unit_spread(X: Array, metric: Array) -> Array:
     return metric.astype(np.float32)
 
 
+def whitening(X: Array, axes: Array) -> Array:
+    """Follow standardising `axes` by the map that leaves the rows uncorrelated, of variance one."""
+    points = _thinned(X) @ axes
+    points -= points.mean(axis=0)
+    variances, directions = np.linalg.eigh((points.T @ points).astype(float) / len(points))
+    return np.asarray(axes @ directions / np.sqrt(variances.clip(0) + _NOISE), np.float32)
+
+
 def shrunk(scatter: Floats, n_rows: float) -> Floats:
     """Pull a scatter matrix toward a sphere, the more so the fewer rows there are for a column."""
     width = len(scatter)
@@ -61,9 +70,9 @@ def learn_metric(X: Array, codes: Ints, axes: Array) -> Array:
     own, others = nearest_by_class(points, codes[order], probes, _NEIGHBORS)
     within = _scatter_of_steps(points, probes, own)
     between = _scatter_of_steps(points, probes, others)
-    whitening = _power(within, -0.5)
-    stretching = _power(whitening @ between @ whitening, _STRETCH)
-    transform = whitening @ stretching
+    shrinking = _power(within, -0.5)
+    stretching = _power(shrinking @ between @ shrinking, _STRETCH)
+    transform = shrinking @ stretching
     transform /= np.abs(transform).max()
     return unit_spread(X, axes @ transform.astype(np.float32))
 

@@ -1,6 +1,6 @@
 """Label spreading on a sparse neighbour graph, which predicts new rows too."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,9 @@ from ssl_mcs.numerics.compilation import compiled
 from ssl_mcs.numerics.neighbors.inverted_file import CellIndex
 from ssl_mcs.numerics.probabilities import normalize
 
-_MOST_COLUMNS = 64
+_MOST_COLUMNS = 64  # unless a graph is worth more, since it serves every round
+_DIFFUSION_STEPS = 8  # more would blur the classes that touch
+_SOFTNESS = 0.25  # the power of a link's weight, so that diffusion averages over more rows
 _NEIGHBORS, _SHARPNESS, _ONE_WAY = 12, 8, 0.1
 _DAMPING, _SWEEPS, _BALANCING_STEPS = 0.98, 25, 10
 
@@ -20,18 +22,17 @@ _DAMPING, _SWEEPS, _BALANCING_STEPS = 0.98, 25, 10
 class Graph:
     """Links between near rows of ``X @ metric``. A one-way link counts less than a mutual one."""
 
-    def __init__(self, X: Array, metric: Array) -> None:
+    def __init__(self, X: Array, metric: Array, most_columns: int = _MOST_COLUMNS) -> None:
         points = X @ metric
-        if metric.shape[1] > _MOST_COLUMNS:
-            axes = main_axes(points, _MOST_COLUMNS)
+        if metric.shape[1] > most_columns:
+            axes = main_axes(points, most_columns)
             metric, points = metric @ axes, points @ axes
         self.metric, self._index = metric, CellIndex(points)
         # A node's nearest node is itself.
         squares, nodes = self._index.search_own(points, _NEIGHBORS + 1)
-        self.own_links = links = self._weigh(squares[:, 1:], nodes[:, 1:])
-        both = links.minimum(links.T) + _ONE_WAY * (links + links.T)
-        both.data *= np.repeat(_DAMPING / both.sum(axis=1), np.diff(both.indptr))
-        self._walk = both.indptr.astype(np.uint32), both.indices.astype(np.uint32), both.data
+        self.own_links = self._weigh(squares[:, 1:], nodes[:, 1:])
+        walk = _walk(self.own_links, _DAMPING)
+        self._walk = walk.indptr.astype(np.uint32), walk.indices.astype(np.uint32), walk.data
 
     def links(self, X: Array) -> Any:
         """Return the weights from rows to their nearest nodes."""
@@ -46,6 +47,13 @@ class Graph:
         _sweep(*self._walk, scores.copy(), scores)
         return normalize(scores)
 
+    def diffuse(self, points: Array) -> Array:
+        """Move each node's point toward its neighbours', which leaves what a cluster shares."""
+        walk = _walk(self.own_links.power(_SOFTNESS), 1)
+        for _ in range(_DIFFUSION_STEPS):
+            points = walk @ points
+        return points
+
     def _weigh(self, squares: Array, nodes: Ints) -> Any:
         weights = np.exp(-_SHARPNESS * squares / (squares[:, -1:] + np.float32(1e-20)))
         starts = np.arange(len(nodes) + 1) * nodes.shape[1]
@@ -58,6 +66,14 @@ class Spreader(Learner):
     def __init__(self, metric: Any = None) -> None:
         self.metric = metric
 
+    @classmethod
+    def of(cls, graph: Graph, shares: Array) -> Self:
+        """Return the member for a graph whose nodes have their class shares already."""
+        member = cls(graph.metric)
+        member.graph_ = graph
+        member.shares_ = shares
+        return member
+
     def learn(self, X: Floats, codes: Ints, counts: Array) -> None:
         self.graph_ = Graph(X, self.metric)
         self.shares_ = self.graph_.spread(codes, counts)
@@ -68,6 +84,13 @@ class Spreader(Learner):
     def follow(self, links: Any) -> Floats:
         """Do as `posterior`, with links that other members may share."""
         return normalize((links @ self.shares_).astype(float))
+
+
+def _walk(links: Any, total: float) -> Any:
+    """Return the links in both directions, with weights that sum to `total` for each node."""
+    both = links.minimum(links.T) + _ONE_WAY * (links + links.T)
+    both.data *= np.repeat(total / both.sum(axis=1), np.diff(both.indptr))
+    return both
 
 
 def balanced(shares: Array, masses: Ints) -> Array:

@@ -72,7 +72,7 @@ class Round(NamedTuple):
         return asked, drawn
 
     def _instructive(self, n_rows: int) -> Ints:
-        """Take close calls, and the typical rows of clusters that lie far from every label.
+        """Take close calls, and the typical rows of clusters that have no label.
 
         In such a cluster the model may be sure and wrong, and a new class may wait. The share of
         labels that are alone in their class estimates the share of unseen classes (Good 1953).

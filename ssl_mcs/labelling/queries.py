@@ -61,7 +61,7 @@ def choose_varied(n_rows: int, candidates: Ints, utilities: Floats, points: Floa
 def choose_typical(
     n_rows: int, candidates: Ints, known: Ints, points: Floats, rng: np.random.Generator
 ) -> Ints:
-    """Take the row at the centre of each of the clusters that the `known` rows cover worst.
+    """Take the row at the centre of each of the clusters that have no `known` row.
 
     That is much like TypiClust (Hacohen, Dekel and Weinshall 2022), but a cluster is worth how much
     nearer its rows are to its centre than to a known row.
@@ -78,11 +78,12 @@ def choose_typical(
         clusters = model.fit_predict(points[pool])
     distances = np.linalg.norm(points[pool] - model.cluster_centers_[clusters], axis=1)
     places = pd.Series(distances).groupby(clusters).rank(method="first").to_numpy()
-    gains = np.ones(len(pool))
+    gains, is_covered = np.ones(len(pool)), np.zeros(len(pool), bool)
     if len(known):
+        is_covered = np.isin(clusters, nearest(points[known], model.cluster_centers_, 1)[1])
         gains = nearest(points[pool], points[known], 1)[0][:, 0] - distances
     by_cluster = np.bincount(clusters, gains)
-    return pool[np.lexsort((clusters, -by_cluster[clusters], places))[:n_rows]]
+    return pool[np.lexsort((clusters, -by_cluster[clusters], is_covered, places))[:n_rows]]
 
 
 def choose_likeliest(

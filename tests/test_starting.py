@@ -220,3 +220,37 @@ def test_rows_that_were_asked_about_never_turn_the_class_shares(seed):
     for _ in range(2):
         labeller.answer(truth[labeller.ask(20, audit=0)].to_dict())
         assert not labeller.result().is_corrected
+
+
+def after_a_round(frame, truth, **options):
+    out = label(frame, "y", find="yes", **options).frame
+    return out.assign(y=out["y"].mask(out["label_source"].isin(["asked", "audit"]), truth))
+
+
+@pytest.mark.parametrize("sharing", ["halves", "one half audits", "copies"])
+def test_audits_of_outputs_that_were_joined_do_not_inflate_the_bound(sharing):
+    truth = pd.Series(np.where(np.arange(300) % 10, "no", "yes"))
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    first = after_a_round(frame.assign(y=truth[:12]), truth, audit=5)
+    if sharing == "copies":
+        one, other = (after_a_round(first, truth, audit=60, seed=seed) for seed in (1, 2))
+        joined = one.mask(other["label_source"] == "audit", other, axis=0)
+    else:
+        n_other = 10 if sharing == "halves" else 0
+        joined = pd.concat(
+            [
+                after_a_round(first[1::2], truth, audit=140),
+                after_a_round(first[::2], truth, audit=n_other),
+            ]
+        )
+    result = label(joined, "y", find="yes")
+    assert result.recall <= result.n_found / 30
+
+
+def test_no_copy_of_a_labelled_or_chosen_row_is_asked_about():
+    kinds = np.arange(600) % 60
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3))[kinds]).add_prefix("x")
+    labels = pd.Series(np.where(kinds % 2, "a", "b"))[:20]
+    for seed in range(3):
+        asked = Labeller(frame.assign(kind=labels), "kind", seed=seed).ask(20, 0)
+        assert len(set(kinds[asked]) - set(range(20))) == 20

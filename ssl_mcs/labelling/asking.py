@@ -8,6 +8,7 @@ from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.labelling import queries
 from ssl_mcs.labelling.analysis import Analysis
 from ssl_mcs.labelling.fitting import Fitter
+from ssl_mcs.tables.records import checksums
 from ssl_mcs.tables.records.history import History, Origin
 
 # Unless the audit is given a size, it takes this part of the rows that are asked about.
@@ -83,7 +84,9 @@ class Round(NamedTuple):
         n_typical = round(n_rows * min(_LEAST_EXPLORING + _EXPLORING_RATE * unseen, 1))
         typical = self._typical(n_typical)
         candidates = np.setdiff1d(np.flatnonzero(open_rows(analysis, self.history)), typical)
-        doubts = queries.doubts(analysis)
+        contents = checksums.of_rows(analysis.rows.features)
+        seen = np.append(contents[analysis.rows.is_labelled], contents[typical])
+        doubts = np.where(np.isin(contents, seen), 0, queries.doubts(analysis))
         close = queries.choose_varied(n_rows - n_typical, candidates, doubts, analysis.fit.points)
         return np.concatenate([close, typical])
 

@@ -15,8 +15,8 @@ _MOST_ROWS = 5000
 _FLOOR = 0.01
 # The weights must make the answers about seven times as likely.
 _LOG_LIKELIHOOD_RATIO = 2
-# The area under the ROC curve from which Hosmer and Lemeshow call a model acceptable.
-_LEAST_AREA = 0.7
+# In standard deviations: a model that knows nothing passes once in a hundred times.
+_LEAST_SCORE = 2.33
 
 
 def estimate_weights(codes: Ints, proba: Floats) -> Floats:
@@ -36,15 +36,17 @@ def estimate_weights(codes: Ints, proba: Floats) -> Floats:
 
 
 def tells_classes_apart(held_out: Floats, codes: Ints) -> bool:
-    """Tell whether probabilities rank the labelled rows well enough to reveal any shares.
+    """Tell whether probabilities rank the labelled rows better than chance, by a rank-sum test.
 
-    From those of a model that cannot, the estimate is noise, and may turn every prediction.
+    From those of a model that does not, the estimate is noise, and may turn every prediction.
     """
     is_own = codes[:, None] == np.unique(codes)
     ranks = rankdata(held_out[:, np.unique(codes)], axis=0)
     sizes = is_own.sum(axis=0)
     n_wins = (ranks * is_own).sum(axis=0) - sizes * (sizes + 1) / 2
-    return bool(n_wins.sum() > _LEAST_AREA * (sizes * (len(codes) - sizes)).sum())
+    n_pairs = (sizes * (len(codes) - sizes)).sum()
+    variance = 2 * n_pairs * (len(codes) + 1) / 12  # each pair of rows is counted twice
+    return bool(n_wins.sum() - n_pairs / 2 > _LEAST_SCORE * np.sqrt(variance))
 
 
 def is_borne_out(weights: Floats, held_out: Floats, codes: Ints) -> bool:

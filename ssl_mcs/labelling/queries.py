@@ -71,8 +71,8 @@ def choose_typical(
     if not n_rows or n_rows >= len(candidates):
         return candidates[:n_rows]
     pool = candidates[: max(_MOST_CLUSTERED, 2 * n_rows)]
-    known = known[:_MOST_KNOWN]
-    n_clusters = min(n_rows + len(known), len(pool))
+    known = known[:_MOST_CLUSTERED]
+    n_clusters = min(n_rows + min(len(known), _MOST_KNOWN), len(pool))
     model = KMeans(n_clusters, random_state=int(rng.integers(2**31)))
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # of too many copies
         clusters = model.fit_predict(points[pool])

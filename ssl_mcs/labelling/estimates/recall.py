@@ -13,11 +13,13 @@ from scipy.special import logsumexp, xlogy
 
 from ssl_mcs.arrays import Array
 from ssl_mcs.labelling.rows import Rows
+from ssl_mcs.tables.records.history import History
 
 GOAL = 0.95
 """The recall at which screening usually stops."""
 
 _LEVEL = 0.05
+_ROUNDING = 1e-3  # of a chance, as an output stores it
 # Each bet is that random rows have this many times the finds that the missing rows would give.
 # The first pays best if none is left, but is lost at the first find.
 _RATIOS = np.array([0, 0.2, 0.5, 0.8])
@@ -56,6 +58,9 @@ def estimate_recall(rows: Rows, is_found: Array) -> Recall:
         is_drawn = is_in_search & (history.rounds == number)
         n_others = np.sum(is_drawn & rows.is_labelled & ~is_found)
         was_exposed = (history.exposures > 0) & (history.exposures <= number)
+        was_unread = (rows.is_blank & ~history.is_drawn) | (history.rounds >= number)
+        if not _is_one_draw(history, is_drawn, int(np.sum(rows.is_own & was_exposed & was_unread))):
+            continue
         audit = _Audit(
             chance=float(history.chances[is_drawn].min()),
             n_finds=int(history.search_sizes[is_drawn].max() - n_others),
@@ -74,6 +79,14 @@ def estimate_recall(rows: Rows, is_found: Array) -> Recall:
 
     n_to_goal = bisect_left(range(n_unread + 1), True, key=lambda n_more: low(n_more) >= GOAL)
     return Recall(n_found, low(0), n_to_goal if n_to_goal <= n_unread else None)
+
+
+def _is_one_draw(history: History, is_drawn: Array, n_exposed: int) -> bool:
+    """Tell whether a round's rows fit its record. Those of outputs that were joined do not."""
+    sizes, chances = history.search_sizes[is_drawn], history.chances[is_drawn]
+    n_candidates = sizes[0] / chances[0] * (1 + _ROUNDING)
+    is_alike = (sizes == sizes[0]).all() and np.allclose(chances, chances[0], rtol=_ROUNDING)
+    return bool(is_alike and len(sizes) <= sizes[0] and n_exposed <= n_candidates)
 
 
 def _most_missing(audits: list[_Audit], n_unread: int) -> int:

@@ -24,7 +24,7 @@ _SHARPNESS = 20  # the usual factor from the cosines of embeddings to log probab
 class NearestPrototype(Learner):
     """The cosine to each class's mean direction from `center`, in the prototypes' columns.
 
-    A prototype that the labels bear out joins its class's mean.
+    A prototype that the labels bear out joins its class's mean. If none is, it has no opinion.
     """
 
     def __init__(self, prototypes: Any = None, center: Any = None) -> None:
@@ -36,7 +36,7 @@ class NearestPrototype(Learner):
         sums = class_means(self._directions(X), codes, counts) * np.bincount(codes, counts)[:, None]
         classes = borne_out(self.prototypes, X, codes)
         sums[classes] += _WORTH_IN_LABELS * self._directions(self.prototypes)[classes]
-        self.slopes_ = _SHARPNESS * normalize(sums).T
+        self.slopes_ = normalize(sums).T * (_SHARPNESS if len(classes) else 0)
 
     def posterior(self, X: Floats) -> Floats:
         return softmax(self._directions(X) @ self.slopes_)

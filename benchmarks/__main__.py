@@ -13,7 +13,16 @@ from benchmarks import figures
 
 BANKING = os.environ.get("BANKING", "")
 # These measure errors, or CPU time on one thread, and so run two at a time. The longest is first.
-SIDE_BY_SIDE = ["labelling", "peers", f"mixed:{BANKING}", "auto", "sizes", "loop"]
+SIDE_BY_SIDE = [
+    "labelling",
+    "asking",
+    "few_labels",
+    "peers",
+    f"mixed:{BANKING}",
+    "auto",
+    "sizes",
+    "loop",
+]
 SIDE_BY_SIDE += ["genetic", "learners"]
 ALONE = ["estimators", "commands", "auto_speed", "scaling", "compare", "co_forest", "study"]
 

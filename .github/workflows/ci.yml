@@ -16,4 +16,7 @@ jobs:
           python-version-file: .python-version
           cache: pip
           cache-dependency-path: constraints.txt
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - run: .ci/run

@@ -69,6 +69,21 @@ def _reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+_SEED = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+_FIND = click.option(
+    "--find",
+    metavar="CLASS",
+    help="Screen for a class: ask about its likeliest rows, and bound the share that is found.",
+)
+_LEARN_FROM = click.option(
+    "--learn-from",
+    type=_FILE,
+    multiple=True,
+    metavar="TABLE",
+    help="Use an earlier table's labels too. Give it once for each table.",
+)
+
+
 def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     from typing import get_args
 
@@ -86,7 +101,7 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
 @main.command()
 @_reads_a_table
 @click.option("--method", default="auto", show_default=True, help="A method from `ssl-mcs list`.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@_SEED
 @click.option("--force", is_flag=True, help="Replace the output if it exists.")
 @click.option(
     "--ask",
@@ -108,19 +123,10 @@ def _kinds(columns: tuple[str, ...]) -> dict[str, str]:
     metavar="P",
     help="Fill only rows that are sure enough for a share P, such as 0.95, to be right.",
 )
-@click.option(
-    "--find",
-    metavar="CLASS",
-    help="Screen for a class: ask about its likeliest rows, and bound the share that is found.",
-)
-@click.option(
-    "--learn-from",
-    type=_FILE,
-    multiple=True,
-    metavar="TABLE",
-    help="Use an earlier table's labels too. Give it once for each table.",
-)
+@_FIND
+@_LEARN_FROM
 @click.option("--json", "summary", type=_FILE, help="Also write the figures to this file.")
+@click.option("--report", type=_FILE, metavar="FILE.html", help="Also write a page to send on.")
 def label(
     table: Path,
     output: Path,
@@ -130,6 +136,7 @@ def label(
     audit: int | None,
     precision: float | None,
     summary: Path | None,
+    report: Path | None,
     columns: tuple[str, ...],
     **options: Any,
 ) -> None:
@@ -141,8 +148,9 @@ def label(
 
     kinds = _kinds(columns)
     check_destination(output, [table, *learn_from], force=force)
-    if summary and summary.resolve() == output.resolve():
-        raise InputError(f"{output} cannot hold both the table and the figures.")
+    written = [path.resolve() for path in (output, summary, report) if path]
+    if len(set(written)) < len(written):
+        raise InputError("one file cannot hold both the table and the figures, or the report.")
 
     # These are slow to import, so they come after the quick refusals.
     from ssl_mcs.labelling.labeller import Labeller, check_request
@@ -151,6 +159,10 @@ def label(
     check_request(ask, audit, precision)
     if summary:
         check_summary_path(summary, [table, *learn_from], force=force)
+    if report:
+        from ssl_mcs.reporting import labelled_table
+
+        labelled_table.check_report_path(report, [table, *learn_from], force=force)
     labeller = Labeller(
         table, learn_from=learn_from, columns=kinds, may_start=bool(ask or audit), **options
     )
@@ -160,11 +172,51 @@ def label(
     n_guarded = result.write(output, force=force)
     if summary:
         result.write_json(summary, force=force)
+    if report:
+        labelled_table.write_report(result, report)
     click.echo(result)
     if n_guarded:
         cells = counted(n_guarded, "cell")
         click.echo(f"Guarded {cells} that a spreadsheet could run, with a leading apostrophe.")
     notify(f"Wrote {output}")
+
+
+@main.command()
+@_reads_a_table
+@_FIND
+@_LEARN_FROM
+@_SEED
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="The page's port, if not any free one."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+def annotate(
+    table: Path,
+    output: Path,
+    target: str,
+    find: str | None,
+    learn_from: tuple[Path, ...],
+    seed: int,
+    port: int,
+    no_browser: bool,
+    columns: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Label a TABLE in the browser, one row at a time, while the model learns behind you.
+
+    The output is saved as you go. Run the same command again to resume.
+    """
+    from ssl_mcs.tables.destination import check_format, check_place
+
+    options["columns"] = _kinds(columns)
+    check_format(output, table)
+    check_place(output, [table, *learn_from])
+
+    from ssl_mcs.web import serving
+    from ssl_mcs.web.messages import Job
+
+    job = Job(table, output, learn_from, target, find, seed, options)
+    serving.annotate(job, port, click.echo, notify, browse=not no_browser)
 
 
 @main.command()

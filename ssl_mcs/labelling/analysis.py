@@ -18,7 +18,6 @@ from ssl_mcs.labelling.correction import (
 from ssl_mcs.labelling.evidence import Evidence, gather_evidence
 from ssl_mcs.labelling.fitting import Fit, Fitter
 from ssl_mcs.labelling.rows import Rows
-from ssl_mcs.tables.records.history import Origin
 
 # The labels are known to be no random sample by then, so the usual level will do.
 _SHARES_DIFFER = surprise(0.05)
@@ -123,7 +122,7 @@ def _corrected(rows: Rows, fit: Fit, evidence: Evidence, rng: np.random.Generato
     """Return the probabilities under the blank rows' class shares, if those evidently differ."""
     has_random_labels = any(not sample.audit_round for sample in evidence.samples)
     # Rows that were asked about were chosen by their columns alone, which biases no probability.
-    is_answered = rows.is_labelled & rows.history.is_of(Origin.ANSWERED)
+    is_answered = rows.is_labelled & rows.history.is_answered
     unasked = np.flatnonzero(rows.is_labelled & ~is_answered)
     if has_random_labels or not len(rows.blank) or not len(unasked):
         return None

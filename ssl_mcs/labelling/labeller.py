@@ -1,7 +1,7 @@
 """Fill the blank labels of a table: in one call, or round by round."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ssl_mcs import registry
-from ssl_mcs.arrays import UNLABELED, Array
+from ssl_mcs.arrays import UNLABELED, Array, Ints
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.labelling.analysis import Analysis, analyse
 from ssl_mcs.labelling.asking import Round, open_rows
@@ -168,8 +168,8 @@ class Labeller:
             raise InputError(unknown("method", method, registry.METHODS))
         _check_count("seed", seed)
         self._seed = seed
-        self._options = _source(target, options)
-        sources = self._sources = read_tables(frame, learn_from, self._options, may_start=may_start)
+        self._options = table_options(target, options)
+        sources = self.sources = read_tables(frame, learn_from, self._options, may_start=may_start)
 
         order = random_order(sources, self._rng(_ORDER))
         self._features = [feature.take(order) for feature in sources.features]
@@ -186,52 +186,55 @@ class Labeller:
         self._find = None if find is None else tidy(find)
         self._analysis: Analysis | None = None
         self._last_analysis: Analysis | None = None
-        if find is not None:
-            self._sought(self._read_labels(self._texts))  # which refuses a slip before any fit
+        if (sought := self._sought()) is not None:
+            self._refuse_unknown(sought)
+
+    @property
+    def labels(self) -> Array:
+        """Each row's label by a person, as text. It is empty for a row that has none."""
+        return np.asarray(self._texts[self._own])
 
     @property
     def inputs(self) -> list[Path]:
         """The files that were read."""
-        return [table.path for table in self._sources.tables if table.path]
+        return [table.path for table in self.sources.tables if table.path]
 
     def check_room(self, path: PathLike) -> None:
         """Refuse, before any fit, a format or a workbook that has no room for the result."""
-        check_room(self._sources, list(self._spellings.values()), Path(path))
+        check_room(self.sources, list(self._spellings.values()), Path(path))
 
-    def answer(self, answers: Mapping[int, Any]) -> None:
+    def answer(self, answers: Mapping[int, Any], *, asked: bool = False) -> None:
         """Take a person's labels. The next question or result is from a new fit.
 
         Parameters
         ----------
         answers : dict
             A label for each of some rows. It may be a new class, and None takes a label back.
+        asked : bool, default=False
+            Whether a program chose these rows by their columns alone, as `ask` does. Otherwise,
+            rows that `ask` did not return count as picked by the person, which widens the interval.
         """
-        answers = dict(answers)
-        for position in answers:
-            if not isinstance(position, int | np.integer) or not 0 <= position < len(self._own):
-                raise InputError(f"the table has no row {shorten(position)}. Rows count from 0.")
-        rows = self._own[list(answers)]
-        cells = python_cells(as_cells(list(answers.values())))
-        blank_marks = set(map(tidy, self._options.blank))
-        typed = ["" if text in blank_marks else text for text in map(tidy, cells)]
-        if not self._options.has_exact_classes(self._sources.table.target):
-            matches = match_answers(typed, self._spellings)
-            typed = [matches.get(text, text) for text in typed]
-        texts = self._texts.copy()
-        texts[rows] = typed
-        self._read_labels(texts)  # which refuses what cannot be learnt from, and changes nothing
-
+        rows, texts = self._take(answers, asked=asked)
         is_new = texts != self._texts
         self._n_lost[-1] += self._history.revise(is_new & (texts != ""), is_new & (texts == ""))
-        is_filled = texts[rows] != ""
-        self._history.fill(
-            rows[is_filled], self._suggested(rows[is_filled]) == texts[rows[is_filled]]
-        )
-        self._history.empty(rows[~is_filled])
+        filled = rows[texts[rows] != ""]
+        if asked:
+            self._history.origins[filled[self._texts[filled] == ""]] = Origin.ASKED
+        self._history.fill(filled, self._suggested(filled) == texts[filled])
+        self._history.empty(rows[texts[rows] == ""])
         self._texts = texts
-        self._spellings = dict(zip(typed, cells, strict=True)) | self._spellings
-        self._rewritten.update(map(int, answers))
-        self._analysis = None
+
+    def rename(self, names: Mapping[int, Any]) -> None:
+        """Give labelled rows another name for their class. Unlike an answer, that corrects nothing.
+
+        Parameters
+        ----------
+        names : dict
+            The new name for each of some rows. That of another class merges the two.
+        """
+        if not all(map(tidy, names.values())) or not self.labels[self._positions(names)].all():
+            raise InputError("only a label can be renamed, and only to another.")
+        _, self._texts = self._take(names, is_as_spelt=True)
 
     def refit(self) -> None:
         """Learn from the labels as they are now, unless that has been done."""
@@ -257,7 +260,7 @@ class Labeller:
         number = self._history.take(self._own).next_round
         rngs = self._rng(_AUDIT, number), self._rng(_TYPICAL, number)
         this_round = Round(analysis, self._history, self._fitter, number, *rngs)
-        if (sought := self._sought(analysis.rows)) is None:
+        if (sought := self._sought()) is None:
             asked, drawn = this_round.ask_to_learn(n_rows, audit)
         else:
             asked, drawn = this_round.ask_to_find(sought, n_rows, audit)
@@ -265,13 +268,15 @@ class Labeller:
         positions[self._own] = np.arange(len(self._own))
         return [*positions[asked].tolist(), *np.sort(positions[drawn]).tolist()]
 
-    def result(self, precision: float | None = None) -> Labelling:
+    def result(self, precision: float | None = None, *, fill_asked: bool = False) -> Labelling:
         """Return the table as it stands, and what is known of it.
 
         Parameters
         ----------
         precision : float, default=None
             As for `label`.
+        fill_asked : bool, default=False
+            Predict the rows that were asked about and not answered, as if they had not been.
 
         Returns
         -------
@@ -281,6 +286,9 @@ class Labeller:
         check_request(0, None, precision)
         analysis = self._analyse()
         history = self._history.take(np.arange(len(self._texts)))
+        if fill_asked:
+            history.empty(np.flatnonzero(history.is_of(Origin.ASKED, Origin.AUDIT)))
+            history.forget_unanswered_audits()
         sure = None
         if not analysis.rows.can_learn:
             history.origins[open_rows(analysis, history)] = Origin.UNSURE
@@ -290,18 +298,53 @@ class Labeller:
             is_unsure[sure.rows] = False
             history.origins[is_unsure] = Origin.UNSURE
         rewritten = sorted(self._rewritten)
-        output = Output(self._sources, analysis, history, self._texts, self._spellings, rewritten)
-        return Labelling(output, precision, sure, self._sought(analysis.rows))
+        output = Output(self.sources, analysis, history, self._texts, self._spellings, rewritten)
+        return Labelling(output, precision, sure, self._sought())
 
-    def _sought(self, rows: Rows) -> str | None:
+    def _positions(self, positions: Iterable[int]) -> list[int]:
+        for position in positions:
+            if not isinstance(position, int | np.integer) or not 0 <= position < len(self._own):
+                raise InputError(f"the table has no row {shorten(position)}. Rows count from 0.")
+        return list(map(int, positions))
+
+    def _take(
+        self, labels: Mapping[int, Any], *, asked: bool = False, is_as_spelt: bool = False
+    ) -> tuple[Ints, Array]:
+        """Note some new labels' cells, and return their rows and every row's label."""
+        labels = dict(labels)
+        positions = self._positions(labels)
+        rows = self._own[positions]
+        cells = python_cells(as_cells(list(labels.values())))
+        blank_marks = set(map(tidy, self._options.blank))
+        typed = ["" if text in blank_marks else text for text in map(tidy, cells)]
+        if not is_as_spelt and not self._options.has_exact_classes(self.sources.table.target):
+            matches = match_answers(typed, set(self._texts) - {""})
+            typed = [matches.get(text, text) for text in typed]
+        texts = self._texts.copy()
+        texts[rows] = typed
+        is_awaited = self._history.take(rows).is_of(Origin.ASKED, Origin.AUDIT)
+        self._read_labels(texts, asked or bool(is_awaited.any()))  # which refuses bad labels
+
+        self._spellings = dict(zip(typed, cells, strict=True)) | self._spellings
+        self._rewritten.update(positions)
+        self._analysis = None
+        return rows, texts
+
+    def _sought(self) -> str | None:
         """Return the class to find, as the labels spell it. Early on, it may have no row yet."""
         if self._find is None:
             return None
-        sought = match_answers([self._find], self._spellings).get(self._find, self._find)
-        is_slip = get_close_matches(sought, rows.classes, cutoff=LIKE_A_NAME)
-        if sought not in rows.classes and (rows.can_learn or is_slip or not sought):
+        return match_answers([self._find], set(self._texts) - {""}).get(self._find, self._find)
+
+    def _refuse_unknown(self, sought: str) -> None:
+        """Refuse a class to find that is none of the labels', unless it may be still to come."""
+        rows = self._read_labels(self._texts)
+        # An opposite, such as irrelevant, is like a slip too.
+        others = [name for name in rows.classes if not name.endswith(sought)]
+        is_slip = get_close_matches(sought, others, cutoff=LIKE_A_NAME)
+        are_all_known = rows.can_learn and not self._history.has_answers
+        if sought not in rows.classes and (are_all_known or is_slip or not sought):
             raise InputError(f"find names an {unknown('class', sought, rows.classes)}")
-        return sought
 
     def _analyse(self) -> Analysis:
         if self._analysis is None:
@@ -313,11 +356,13 @@ class Labeller:
             self._history.trials = np.where(is_tested, trials, Trial.UNTESTED)
         return self._analysis
 
-    def _read_labels(self, texts: Array) -> Rows:
+    def _read_labels(self, texts: Array, are_answers: bool = False) -> Rows:
         """Return the rows with these labels. One that is misspelt is not learnt from."""
-        target = self._sources.table.target
+        target = self.sources.table.target
+        column = Column(target, as_cells(texts), self._lines)
+        are_answers |= self._history.has_answers
         classes, codes = read_classes(
-            Column(target, as_cells(texts), self._lines), self._options, needs_two=False
+            column, self._options, needs_two=False, are_answers=are_answers
         )
         likely = {}
         if not self._options.has_exact_classes(target):
@@ -388,7 +433,8 @@ def _table(table: TableLike) -> Path | pd.DataFrame:
     return as_pandas(table)
 
 
-def _source(target: str | int, options: dict[str, Any]) -> Source:
+def table_options(target: str | int, options: dict[str, Any]) -> Source:
+    """Check the options that `label` is given."""
     try:
         return Source(**dict(TableOptions.model_validate({"target": target, **options})))
     except ValidationError as error:

@@ -60,6 +60,11 @@ class Sources(NamedTuple):
         """Return a checksum of each row of the table to label."""
         return checksums.of_rows([feature for feature in self.readings[-1] if feature.is_used])
 
+    def lineage(self) -> int:
+        """Return what the outputs that descend from the table to label have in their records."""
+        recorded = self.table.earlier.lineage if self.table.earlier else None
+        return checksums.of_table(self.own_checksums()) if recorded is None else recorded
+
     def spellings(self) -> dict[str, Any]:
         """Return a given cell for each class: of the user's type, and without stray spaces."""
         spellings: dict[str, Any] = {}
@@ -109,7 +114,7 @@ def read_sources(
         _refuse_old_names(tables)
         is_labelled = labels.row_texts != ""
         needs_label = ~is_labelled & (sources.table_numbers == len(earlier))
-        read_classes(labels, options, needs_two=not may_start)
+        read_classes(labels, options, needs_two=not may_start, are_answers=history.has_answers)
         kept = [f for f in features if not is_filled_with_the_label(f, is_labelled, needs_label)]
         sources = sources._replace(features=kept)
         refuse_if_none_is_used(sources.columns)

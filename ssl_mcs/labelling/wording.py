@@ -1,6 +1,6 @@
 """What happened to a table, in words: the verdict, what to do next, and then the details."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -18,6 +18,10 @@ from ssl_mcs.labelling.sources import Sources
 from ssl_mcs.tables import added_columns as added
 from ssl_mcs.tables.description import describe_columns, describe_strays, describe_table
 
+RECALL_AND_PRECISION = (
+    "Recall is how much of a class is found; precision, how often its label is right."
+)
+
 _EFFECTS = {
     "helped": "The unlabelled rows helped",
     "hurt": "The unlabelled rows hurt",
@@ -27,6 +31,7 @@ _EFFECTS = {
 _MOST_CLASSES = 40
 _MOST_COLUMNS = 5
 _MOST_CONFUSIONS = 3
+_BRIEF = 200  # characters
 # Less than this would be printed as 0%.
 _LEAST_IMPORTANCE = 0.005
 # Enough answers for a first figure that means something.
@@ -37,10 +42,10 @@ def describe(outcome: Outcome) -> str:
     """Return the whole account."""
     steps = [f"  - {step}" for step in _next_steps(outcome)]
     paragraphs = [
-        [*_verdict(outcome), *_what_was_filled(outcome), *_basis(outcome)],
+        [*verdict(outcome), *what_was_filled(outcome), *basis(outcome)],
         ["Next:", *steps] if steps else [],
         [*_class_table(outcome), *_confusions(outcome)],
-        [*_reading(outcome.output.sources), *_details(outcome)],
+        [*reading(outcome.output.sources), *_details(outcome)],
     ]
     return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)
 
@@ -52,7 +57,8 @@ def describe_differences(outcome: Outcome) -> list[str]:
     return list(dict.fromkeys(_difference(difference, sources) for difference in found))
 
 
-def _verdict(outcome: Outcome) -> Iterator[str]:
+def verdict(outcome: Outcome) -> Iterator[str]:
+    """Say how far the labels can be trusted, or how much of a class has been found."""
     classes = outcome.output.analysis.rows.classes
     if outcome.find is not None:
         yield _recall(outcome)
@@ -93,7 +99,8 @@ def _accuracy(outcome: Outcome) -> Iterator[str]:
     yield f"Expected accuracy: {outcome.accuracy:.1%} ({interval}){scope}."
 
 
-def _what_was_filled(outcome: Outcome) -> Iterator[str]:
+def what_was_filled(outcome: Outcome) -> Iterator[str]:
+    """Say how many labels were predicted, and how many of them may be wrong."""
     counts, n_filled = outcome.counts, outcome.counts[added.PREDICTED]
     if not outcome.output.analysis.rows.can_learn:
         return
@@ -122,7 +129,7 @@ def _what_was_filled(outcome: Outcome) -> Iterator[str]:
         yield f"Left {left} blank: these labels cannot show any to be {goal} right."
 
 
-def _basis(outcome: Outcome) -> Iterator[str]:
+def basis(outcome: Outcome) -> Iterator[str]:
     """Say which rows the figure rests on, and which it leaves out."""
     if outcome.accuracy is None:
         return
@@ -223,13 +230,20 @@ def _misspelt(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def _class_table(outcome: Outcome) -> Iterator[str]:
-    if outcome.classes.empty:
-        return
+def in_brief(cells: Mapping[str, str], text_columns: Collection[str]) -> str:
+    """Return the start of a row, to stand for it in a list. Its texts come first."""
+    texts = [cell for name, cell in cells.items() if name in text_columns]
+    values = [f"{name}: {cell}" for name, cell in cells.items() if name not in text_columns]
+    whole = " · ".join(filter(None, texts + values))
+    return whole if len(whole) <= _BRIEF else whole[: _BRIEF - 1] + "…"
+
+
+def class_columns(outcome: Outcome, names: Collection[str]) -> dict[str, list[str]]:
+    """Return the figures of some classes as text, by their headings."""
     classes = outcome.classes.join(outcome.shares)
-    shown = classes.loc[classes.index.isin(classes.nlargest(_MOST_CLASSES, "given").index)]
+    shown = classes.loc[classes.index.isin(names)]
     columns = {
-        "Class": [_printable(name) for name in shown.index],
+        "Class": [printable(name) for name in shown.index],
         "given": shown["given"].map("{:,}".format),
         "predicted": shown["predicted"].map("{:,}".format),
     }
@@ -241,6 +255,15 @@ def _class_table(outcome: Outcome) -> Iterator[str]:
         columns["share of all rows"] = [
             f"{s:.1%} ({low:.1%} to {high:.1%})" for s, low, high in shares
         ]
+    return {title: list(values) for title, values in columns.items()}
+
+
+def _class_table(outcome: Outcome) -> Iterator[str]:
+    classes = outcome.classes
+    if classes.empty:
+        return
+    shown = classes.nlargest(_MOST_CLASSES, "given").index
+    columns = class_columns(outcome, shown)
     cells = [[title, *values] for title, values in columns.items()]
     widths = [max(map(len, column)) for column in cells]
     for name, *figures in zip(*cells, strict=True):
@@ -249,20 +272,21 @@ def _class_table(outcome: Outcome) -> Iterator[str]:
     if len(classes) > len(shown):
         yield f"and {counted(len(classes) - len(shown), 'rarer class', 'rarer classes')}"
     if outcome.accuracy is not None:
-        yield "Recall is how much of a class is found; precision, how often its label is right."
+        yield RECALL_AND_PRECISION
 
 
 def _confusions(outcome: Outcome) -> Iterator[str]:
     recurring = outcome.confusions[outcome.confusions["rows"] > 1][:_MOST_CONFUSIONS]
     pairs = [
-        f"{_printable(first)} with {_printable(second)} ({n_rows:,} rows)"
+        f"{printable(first)} with {printable(second)} ({n_rows:,} rows)"
         for first, second, n_rows in recurring.itertuples(index=False)
     ]
     if pairs:
         yield f"Most confused: {listing(pairs, '; ')}"
 
 
-def _reading(sources: Sources) -> Iterator[str]:
+def reading(sources: Sources) -> Iterator[str]:
+    """Say how the tables and their columns were read."""
     for number, table in enumerate(sources.tables[:-1]):
         remarks = [*describe_table(table), *describe_strays(sources.readings[number])]
         if table.earlier and table.earlier.n_learnt_from >= len(sources.tables) - 1:
@@ -343,5 +367,6 @@ def _percent(share: float) -> str:
     return "-" if np.isnan(share) else f"{share:.0%}"
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
+    """Return a name without the characters that could move a terminal's cursor."""
     return "".join(filter(str.isprintable, name))

@@ -38,6 +38,7 @@ def write_report(root: Path, out: Path, notify: Notify, methods: Sequence[str] =
     about = [e.manifest["config"]["description"] for e in experiments if not papers]
     files[f"{REPORT}.html"] = render(
         title="Replication report" if papers else "Experiment report",
+        generator="ssl-mcs report",
         descriptions=list(dict.fromkeys(filter(None, about))),
         warnings=warnings,
         cards=cards,

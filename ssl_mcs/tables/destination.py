@@ -10,12 +10,21 @@ from ssl_mcs.tables.formats import suffixes
 
 def check_destination(path: Path, sources: Sequence[Path | None], *, force: bool) -> None:
     """Refuse a path that a copy of the first source cannot, or must not, be written to."""
-    _check_format(path, sources[0])
+    check_format(path, sources[0])
     check_path(path, sources, force=force)
 
 
 def check_path(path: Path, sources: Sequence[Path | None], *, force: bool) -> None:
-    """Refuse a path that nothing can, or may, be written to."""
+    """Refuse a path that nothing can, or may, be written to now."""
+    check_place(path, sources)
+    if os.path.lexists(path) and not force:
+        raise InputError(f"{path} exists already. Name another file, or replace it with --force.")
+    if path.exists():
+        _refuse_open_file(path)
+
+
+def check_place(path: Path, sources: Sequence[Path | None]) -> None:
+    """Refuse a path that is an input, or is in no folder that can be written to."""
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: must name a file in a folder that exists.")
     if not os.access(path.parent, os.W_OK):
@@ -23,13 +32,10 @@ def check_path(path: Path, sources: Sequence[Path | None], *, force: bool) -> No
     inputs = [source for source in sources if source and source.exists()]
     if path.exists() and any(map(path.samefile, inputs)):
         raise InputError(f"{path} is an input, which is never overwritten. Name another file.")
-    if os.path.lexists(path) and not force:
-        raise InputError(f"{path} exists already. Name another file, or replace it with --force.")
-    if path.exists():
-        _refuse_open_file(path)
 
 
-def _check_format(path: Path, source: Path | None) -> None:
+def check_format(path: Path, source: Path | None) -> None:
+    """Refuse a format in which a copy of the source cannot be written."""
     suffix = suffixes.format_suffix(path)
     valid = [*suffixes.DELIMITED, suffixes.WORKBOOK, *suffixes.PARQUET, *suffixes.JSON_LINES]
     own = suffixes.format_suffix(source) if source else None

@@ -18,13 +18,13 @@ def find_misspelt(classes: list[str], sizes: Ints) -> dict[int, int]:
     likely = {}
     for rare in np.flatnonzero(sizes < _LEAST_FOR_A_CLASS).tolist():
         for code in common:
-            if _is_a_slip(classes[rare].casefold(), classes[code].casefold()):
+            if is_a_slip(classes[rare].casefold(), classes[code].casefold()):
                 likely[rare] = int(code)
                 break
     return likely
 
 
-def _is_a_slip(typed: str, meant: str) -> bool:
+def is_a_slip(typed: str, meant: str) -> bool:
     """Tell one letter changed, added, dropped or swapped, within a word of some length."""
     start = _n_alike(typed, meant)
     n_after = _n_alike(typed[start:][::-1], meant[start:][::-1])

@@ -47,6 +47,11 @@ def of_rows(features: Sequence[Feature]) -> Array:
     return (total % np.uint64(2**ROW_BITS)).astype(np.int64)
 
 
+def of_table(rows: Array) -> int:
+    """Return a checksum of a table from those of its rows, whatever their order."""
+    return int(rows.sum()) % (1 << NAME_BITS)
+
+
 def _of_cells(feature: Feature) -> Array:
     if feature.kind in WORDS:
         levels: Array = hash_array(np.array([*feature.levels, ""], object), categorize=False)

@@ -86,6 +86,16 @@ class History:
         """Which rows a person chose to label."""
         return self.is_of(*PICKED) & ~self.is_drawn
 
+    @property
+    def is_answered(self) -> Array:
+        """Which rows a person has labelled because they were asked about."""
+        return self.is_of(Origin.ANSWERED)
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether there is any such row."""
+        return bool(self.is_answered.any())
+
     def take(self, rows: Array) -> Self:
         """Return a copy of some rows."""
         return type(self)(*(array[rows] for array in self._arrays()))

@@ -78,9 +78,7 @@ class Written:
     def tokens(self, target: str, own_names: list[str], added_names: dict[str, str]) -> list[str]:
         """Return a token for each row."""
         counts = [_suffix_count(added_names[role], role) for role in _NAMED_ROLES]
-        lineage = self.lineage
-        if lineage is None:
-            lineage = int(self.rows.sum()) % 2**checksums.NAME_BITS
+        lineage = checksums.of_table(self.rows) if self.lineage is None else self.lineage
         n_tested = np.count_nonzero(self.history.trials)
         n_disputed = np.count_nonzero(self.history.trials == Trial.DISPUTED)
         fields = {

@@ -1,0 +1,1 @@
+"""`annotate`: a local page over the labeller, which learns in a process of its own."""

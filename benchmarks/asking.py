@@ -55,7 +55,7 @@ def peer_rows(strategy, analysis, seed):
 def mean_error(strategy, frame, seed, **options):
     """Return the percentage of all rows that are wrong, as a mean over the rounds."""
     truth = frame[TARGET]
-    labeller = Labeller(frame.drop(columns=TARGET), TARGET, seed=seed, **options)
+    labeller = Labeller(frame.assign(**{TARGET: None}), TARGET, seed=seed, **options)
     order = np.random.default_rng(seed).permutation(len(frame)).tolist()
     other = next(row for row in order if truth[row] != truth[order[0]])
     labeller.answer({row: truth[row] for row in [*order[: BATCH - 1], other]})

@@ -28,7 +28,7 @@ def error_after(labeller, rows, truth):
 def trials(name, frame, **options):
     truth = frame[TARGET]
     for seed in range(3):
-        labeller = Labeller(frame.drop(columns=TARGET), TARGET, seed=seed, **options)
+        labeller = Labeller(frame.assign(**{TARGET: None}), TARGET, seed=seed, **options)
         at_random = np.random.default_rng(seed).permutation(len(frame))[:N_ASKED].tolist()
         errors = {"random": error_after(labeller, at_random, truth)}
         labeller.answer(dict.fromkeys(at_random))

@@ -160,9 +160,9 @@ def label(
     if summary:
         check_summary_path(summary, [table, *learn_from], force=force)
     if report:
-        from ssl_mcs.reporting import labelled_table
+        from ssl_mcs.reporting.labelled_table import check_report_path, write_report
 
-        labelled_table.check_report_path(report, [table, *learn_from], force=force)
+        check_report_path(report, [table, *learn_from], force=force)
     labeller = Labeller(
         table, learn_from=learn_from, columns=kinds, may_start=bool(ask or audit), **options
     )
@@ -173,7 +173,7 @@ def label(
     if summary:
         result.write_json(summary, force=force)
     if report:
-        labelled_table.write_report(result, report)
+        write_report(result, report)
     click.echo(result)
     if n_guarded:
         cells = counted(n_guarded, "cell")

@@ -27,6 +27,14 @@ def bundled_papers() -> list[str]:
     return sorted(path.stem for path in (DATA / "published").glob("*.yaml"))
 
 
+def way_to(file: Path, folder: Path) -> str:
+    """Return a file's path as seen from a folder. To another drive, that is its whole path."""
+    file, folder = file.resolve(), folder.resolve()
+    if file.anchor != folder.anchor:
+        return file.as_posix()
+    return file.relative_to(folder, walk_up=True).as_posix()
+
+
 def write_atomically(path: Path, content: bytes | str, *, sources: Iterable[Path] = ()) -> None:
     """Write a file so that it holds its old content or the new, whatever interrupts the write.
 

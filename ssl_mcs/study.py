@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from joblib import cpu_count
 
+from ssl_mcs import progress
 from ssl_mcs.errors import InputError, counted
 from ssl_mcs.experiment.config.plan import Plan, make_plan
 from ssl_mcs.experiment.config.settings import read_config
@@ -225,4 +226,5 @@ def _earlier(folder: Path) -> Experiment | None:
 
 
 def _notify(message: str) -> None:
-    print(message, file=sys.stderr)
+    with progress.cleared():
+        print(message, file=sys.stderr)

@@ -4,6 +4,7 @@ import random
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from ssl_mcs.labelling.guide import make_guide
 from ssl_mcs.tables.options import Source
 from ssl_mcs.web.class_names import NearMissError, as_class
 from ssl_mcs.web.messages import Action, Job
-from ssl_mcs.web.output_file import OutputFile
+from ssl_mcs.web.output_file import OutputFile, row_keys
 from ssl_mcs.web.replay import replay
 from tests.annotating import annotating, given_labels, tickets
 from tests.helpers import cli, wait_until
@@ -93,6 +94,17 @@ def test_a_spreadsheets_edits_and_the_pages_answers_are_both_kept(tmp_path, trut
         sheet[::-1].to_csv(output, index=False)
         wait_until(lambda: server.state()["isSaved"] and server.state()["notices"])
         assert "Another program changed" in server.state()["notices"][0]
+
+        second = server.answer(truth[::-1].tolist())
+        for emptied in [second], []:  # the answer must not come back at the next change either
+            server.settle()
+            n_fits = server.state()["nFits"]
+            sheet = pd.read_csv(output)
+            sheet.loc[emptied, "topic"] = None
+            sheet.to_csv(output, index=False)
+            wait_until(lambda n_fits=n_fits: server.state()["nFits"] > n_fits)
+        server.settle()
+        output.unlink()
         server.stop()
     labels = {199 - place: name for place, name in given_labels(output).items()}
     assert labels == truth[[*range(12), row]].to_dict() | {edited: "spam"}
@@ -110,6 +122,8 @@ def test_a_search_shows_its_bound_and_audits_on_request(tmp_path):
         wait_until(lambda: server.post("state")["question"]["isAudit"])
         audited = server.post("rows", source="predicted")["rows"]
         assert {row["label"] for row in audited if row["source"] == "audit"} == {""}
+        drawn = [row["key"] for row in audited if row["source"] == "audit"]
+        assert "Labelled 0 rows" in server.post("label", keys=drawn, name="billing")["said"]
         while (question := server.post("state")["question"]) and question["isAudit"]:
             server.answer(truth)
         server.settle()
@@ -157,6 +171,7 @@ class Labels:
 
     def __init__(self, labels):
         self.labels = np.array(labels, object)
+        self.sources = SimpleNamespace(table=SimpleNamespace(edits=None))
 
     def answer(self, answers, asked):
         self.labels[list(answers)] = [name or "" for name in answers.values()]
@@ -175,13 +190,15 @@ def test_a_replay_ends_at_the_last_labels_whenever_the_output_was_saved(steps, d
 
 def test_a_typed_name_is_matched_queried_or_refused():
     def read(typed, is_sure=False):
-        return as_class(typed, {"billing", "7", "a;b"}, Source(blank=["?"]), is_sure=is_sure)
+        return as_class(
+            typed, {"billing", "7", "a;b"}, Source(blank=["?"]), "cp1252", is_sure=is_sure
+        )
 
     assert [read(" Billing"), read("7.0"), read("tax  law")] == ["billing", "7", "tax law"]
     with pytest.raises(NearMissError):
         read("biling")
     assert read("biling", is_sure=True) == "biling"
-    for typed in "", "?", "#N/A", "b;a", "a\0b", "x" * 201:
+    for typed in "", "?", "#N/A", "b;a", "a\0b", "x" * 201, "'=2", "日本":
         with pytest.raises(InputError):
             read(typed, is_sure=True)
 
@@ -211,3 +228,35 @@ def test_a_guide_takes_in_later_answers_and_marks_the_column_that_decides():
     twin = int(guide.most_like(0, np.arange(1, 300), 1)[0])
     assert guide.suggest(twin, {0: "odd"})[0][0] == "odd"
     assert guide.suggest(row, {0: "odd"})[0][0] == "big"
+
+
+@pytest.mark.parametrize("name", [None, "billing"])
+def test_undo_restores_the_evidence_too(name):
+    frame, truth = tickets()
+    truth[::7] = "delivery"
+    labeller = Labeller(frame.assign(topic=truth[:30]), "topic")
+    labeller.answer(truth[labeller.ask(10, audit=20)].to_dict())
+    before = labeller.result()
+    labeller.answer(dict.fromkeys(np.flatnonzero(labeller.labels), name))
+    labeller.refit()
+    labeller.undo()
+    assert str(labeller.result()) == str(before)
+    pd.testing.assert_frame_equal(labeller.result().frame, before.frame)
+
+
+def test_rows_that_differ_only_in_an_ignored_column_keep_their_keys_when_sorted():
+    frame = pd.DataFrame({"id": [f"T{row}" for row in range(12)], "size": [0.5, 1.5, 4.0] * 4})
+    forward, backward = (
+        row_keys(Labeller(rows, "topic", ignore=["id"]).sources) for rows in (frame, frame[::-1])
+    )
+    assert forward == backward[::-1]
+    assert len(set(forward)) == 12
+
+
+def test_a_search_resumes_whatever_classes_it_has_met(tmp_path):
+    tickets()[0].to_csv(tmp_path / "table.csv", index=False)
+    job = Job(tmp_path / "table.csv", tmp_path / "out.csv", (), "topic", "relevant", 0, {})
+    labeller, _ = (output := OutputFile(job)).open()
+    labeller.answer({0: "relevance"} | {row: f"class {row}" for row in range(1, 40)})
+    output.save(labeller.result())
+    assert OutputFile(job).open()[0].result().n_found == 0

@@ -1,15 +1,20 @@
 """The commands that run experiments and read their results."""
 
+import os
+from collections.abc import Iterator
 from contextlib import closing
+from glob import glob
 from pathlib import Path
 
 import click
 
-from ssl_mcs.cli.group import FAILED, main, notify
+from ssl_mcs import progress
+from ssl_mcs.cli.console import notify, show
+from ssl_mcs.cli.group import FAILED, UserPath, main
 from ssl_mcs.errors import InputError
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)  # to write to, so it need not exist yet
-_RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)  # to read from
+_FOLDER = UserPath(file_okay=False, path_type=Path)  # to write to, so it need not exist yet
+_RESULTS = UserPath(exists=True, file_okay=False, path_type=Path)  # to read from
 _TOLERANCE = 0.3  # points of error; docs/replication.md gives the reason
 _NAME_WIDTH = 22  # room for the longest name that `list` shows
 
@@ -40,23 +45,24 @@ def run(
     """
     from ssl_mcs.experiment.config.settings import read_config
 
-    documents = [read_config(config, **overrides) for config in configs]
+    documents = [read_config(config, **overrides) for config in _expanded(configs)]
     names = [config.name.casefold() for config, _ in documents]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two configs would write to {out / twice[0]}. Give one another name.")
 
-    from ssl_mcs.experiment.config.plan import make_plan
+    with progress.showing("Reading the data"):
+        from ssl_mcs.experiment.config.plan import make_plan
 
-    plans = [make_plan(config, document, timings=timings) for config, document in documents]
+        plans = [make_plan(config, document, timings=timings) for config, document in documents]
 
-    from ssl_mcs.study import make_executor, run_plans
+        from ssl_mcs.study import make_executor, run_plans
 
     executor = make_executor(jobs, scheduler, notify)
     has_failed = False
     studies = run_plans(plans, out, executor, notify, fresh=fresh, with_splits=splits)
     with closing(studies):
         for study, failure in studies:
-            click.echo(study)
+            show(study)
             if failure:
                 notify(failure)
                 has_failed = True
@@ -78,10 +84,12 @@ def run(
 )
 def report(folder: Path, out: Path | None, methods: tuple[str, ...]) -> None:
     """Write tables, figures and report.html for the results under DIR."""
-    from ssl_mcs.reporting.report import write_report
-
     out = out or folder
-    click.echo(write_report(folder, out, notify, methods))
+    with progress.showing("Writing the report"):
+        from ssl_mcs.reporting.report import write_report
+
+        conclusions = write_report(folder, out, notify, methods)
+    show(conclusions)
     notify(f"The report is {out / 'report.html'}")
 
 
@@ -89,7 +97,7 @@ def report(folder: Path, out: Path | None, methods: tuple[str, ...]) -> None:
 @click.argument("folder", metavar="[DIR]", type=_RESULTS, default="results")
 @click.option(
     "--baseline",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=UserPath(exists=True, dir_okay=False, path_type=Path),
     metavar="SUMMARY.csv",
     help="A copy of an earlier summary.csv.  [default: that of the bundled papers]",
 )
@@ -137,6 +145,13 @@ def list_bundled() -> None:
     for title, entries in sections.items():
         lines = [f"  {name:{_NAME_WIDTH}}{text}".rstrip() for name, text in entries.items()]
         click.echo("\n".join([title, *lines, ""]))
+
+
+def _expanded(configs: tuple[str, ...]) -> Iterator[str]:
+    """Yield the files of each pattern, since a Windows shell passes patterns on as they are."""
+    for config in map(os.path.expanduser, configs):
+        matches = [] if Path(config).exists() else sorted(glob(config))  # noqa: PTH207
+        yield from matches or [config]
 
 
 def _class_name(path: str) -> str:

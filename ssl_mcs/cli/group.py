@@ -2,30 +2,27 @@
 
 import atexit
 import gc
-import io
-import sys
+import os
 from typing import Any
 
 import click
 
 from ssl_mcs import __version__
+from ssl_mcs.cli.console import INTERRUPTED, keep_legible, notify
 from ssl_mcs.errors import InputError
 
-# The exit codes. click also gives 2 for a mistake, and a shell 130 for Ctrl-C.
+# The exit codes. click also gives 2 for a mistake.
 FAILED = 1
 MISTAKE = 2
-INTERRUPTED = 130
-
-
-def notify(message: str) -> None:
-    """Print a message, apart from the results."""
-    click.echo(message, err=True)
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows, click would take a mark such as ? or * for a pattern of files, quoted or not.
+        return super().main(*arguments, windows_expand_args=False, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # not every terminal has Δ
+        keep_legible()
         # Collecting among the libraries' many objects slows both their import and our exit.
         gc.set_threshold(10_000)
         atexit.register(gc.freeze)
@@ -42,6 +39,13 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             notify(f"\nInterrupted.{_what_is_kept(ctx)}")
             ctx.exit(INTERRUPTED)
+
+
+class UserPath(click.Path):
+    """A path in which ~ is the home folder, even where the shell leaves it as it is."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
 
 
 def _what_is_kept(ctx: click.Context) -> str:

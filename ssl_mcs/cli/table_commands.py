@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
-from ssl_mcs.cli.group import main, notify
+from ssl_mcs import progress
+from ssl_mcs.cli.console import interruptible, notify, show
+from ssl_mcs.cli.group import UserPath, main
 from ssl_mcs.errors import InputError, counted, listing, unknown
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
+_FILE = UserPath(dir_okay=False, path_type=Path)
 
 
 def _only_one(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str:
@@ -152,29 +154,37 @@ def label(
     if len(set(written)) < len(written):
         raise InputError("one file cannot hold both the table and the figures, or the report.")
 
-    # These are slow to import, so they come after the quick refusals.
-    from ssl_mcs.labelling.labeller import Labeller, check_request
-    from ssl_mcs.labelling.summary import check_summary_path
+    with progress.showing("Starting"):
+        # These are slow to import, so they come after the quick refusals.
+        from ssl_mcs.labelling.labeller import Labeller, check_request
+        from ssl_mcs.labelling.result import Labelling
+        from ssl_mcs.labelling.summary import check_summary_path
 
-    check_request(ask, audit, precision)
-    if summary:
-        check_summary_path(summary, [table, *learn_from], force=force)
-    if report:
-        from ssl_mcs.reporting.labelled_table import check_report_path, write_report
+        check_request(ask, audit, precision)
+        if summary:
+            check_summary_path(summary, [table, *learn_from], force=force)
+        if report:
+            from ssl_mcs.reporting.labelled_table import check_report_path, write_report
 
-        check_report_path(report, [table, *learn_from], force=force)
-    labeller = Labeller(
-        table, learn_from=learn_from, columns=kinds, may_start=bool(ask or audit), **options
-    )
-    labeller.check_room(output)
-    labeller.ask(ask, audit)
-    result = labeller.result(precision)
-    n_guarded = result.write(output, force=force)
-    if summary:
-        result.write_json(summary, force=force)
-    if report:
-        write_report(result, report)
-    click.echo(result)
+            check_report_path(report, [table, *learn_from], force=force)
+
+        def work() -> Labelling:
+            may_start = bool(ask or audit)
+            labeller = Labeller(
+                table, learn_from=learn_from, columns=kinds, may_start=may_start, **options
+            )
+            labeller.check_room(output)
+            labeller.ask(ask, audit)
+            return labeller.result(precision)
+
+        result = interruptible(work)
+        progress.say(f"Writing {output.name}")
+        n_guarded = result.write(output, force=force)
+        if summary:
+            result.write_json(summary, force=force)
+        if report:
+            write_report(result, report)
+    show(result)
     if n_guarded:
         cells = counted(n_guarded, "cell")
         click.echo(f"Guarded {cells} that a spreadsheet could run, with a leading apostrophe.")
@@ -227,5 +237,7 @@ def init(table: Path, output: Path, columns: tuple[str, ...], **options: Any) ->
     from ssl_mcs.tables.options import Source
 
     source = Source.model_validate({"columns": _kinds(columns), **options})
-    click.echo("\n".join(write_starter(table, source, output)))
+    with progress.showing("Reading the table"):
+        columns_read = write_starter(table, source, output)
+    show("\n".join(columns_read))
     notify(f"Wrote {output}. Next: ssl-mcs run {output}")

@@ -1,13 +1,12 @@
 """Run what is missing of some plans, and store each result as it comes."""
 
-import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from tqdm import tqdm
-
+from ssl_mcs import progress
 from ssl_mcs.datasets.splits import Fold
 from ssl_mcs.experiment.config.plan import Plan
 from ssl_mcs.experiment.config.variants import label
@@ -75,20 +74,15 @@ def complete(works: list[Work], executor: Executor, *, show_progress: bool) -> I
     tasks = _queue(works)
     datasets = {name: data for work in works for name, data in work.plan.datasets.items()}
     outcomes = executor.run(tasks, datasets)
-    # A log gets a line now and then, and a terminal a moving bar.
-    pace = 0.2 if sys.stderr.isatty() else 15
-    is_hidden = not (tasks and show_progress)
-    with tqdm(
-        total=len(tasks), unit="task", mininterval=pace, delay=pace, disable=is_hidden, leave=False
-    ) as bar:
+    is_shown = tasks and show_progress
+    with progress.showing("Starting", len(tasks)) if is_shown else nullcontext():
         for work in works:
-            bar.set_description(work.plan.config.name, refresh=False)
+            progress.say(work.plan.config.name)
             while work.missing:
                 key, outcome = next(outcomes)
                 for other in works:
                     other.accept(key, outcome)
-                bar.update()
-            bar.clear()
+                progress.step()
             yield work
 
 

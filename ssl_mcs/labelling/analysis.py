@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ssl_mcs import progress
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.labelling.checks.base import Comparison, surprise
 from ssl_mcs.labelling.checks.class_shares import ClassShares
@@ -56,6 +57,7 @@ def analyse(rows: Rows, fitter: Fitter, rng: np.random.Generator) -> Analysis:
     if not rows.can_learn:
         return _without_classes(rows, fitter.no_fit(rows.codes))
     fit = fitter.fit(rows.codes, rows.classes)
+    progress.say("Checking the labels")
     given = np.flatnonzero(rows.is_labelled)
     evidence = gather_evidence(rows, fit, rng)
     corrected = _corrected(rows, fit, evidence, rng)

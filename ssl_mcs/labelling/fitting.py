@@ -1,15 +1,13 @@
 """One fit of a method, and each row's probabilities as if it had no label."""
 
-from collections import deque
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from tqdm import tqdm
 
-from ssl_mcs import registry
+from ssl_mcs import progress, registry
 from ssl_mcs.arrays import UNLABELED, Array, Floats, Ints
 from ssl_mcs.encoding.encoder import TableEncoder
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier
@@ -65,6 +63,7 @@ class Fitter:
 
     @cached_property
     def encoder(self) -> TableEncoder:
+        progress.say("Encoding the columns")
         encoder = TableEncoder(standardise=True, text_model=self._text_model)
         return encoder.fit_features(self._features)
 
@@ -93,12 +92,16 @@ class Fitter:
             model.set_params(max_held_out=None, vectors=self.encoder.vectors_, n_jobs=-1)
             model.set_params(prototypes=self.encoder.transform_names(classes))
             # Run to its end, the fit would also predict every blank row, as is done below.
-            deque(islice(model.rounds(X, codes), model.max_iter + 1), maxlen=0)
+            n_rounds = model.max_iter + 1
+            progress.say(f"Learning, 0 of {n_rounds} rounds done")
+            for n_done, _ in enumerate(islice(model.rounds(X, codes), n_rounds), 1):
+                progress.say(f"Learning, {n_done} of {n_rounds} rounds done")
             held_out = np.stack([model.start_held_out_proba_, model.held_out_proba_])
             importances = model.feature_importances_
             points = np.hstack([_scaled(model.embed(lasting)), _PLAIN_WEIGHT * points])
         else:
             held_out = _cross_validate(model, X, codes, seed)[:, given]
+            progress.say("Learning from all labels")
             model.fit(X, codes)
             importances = _importances(X, codes, seed)
 
@@ -110,6 +113,7 @@ class Fitter:
         proba = np.empty((len(codes), len(classes)))
         proba[given] = held_out[1]
         if is_blank.any():
+            progress.say("Predicting")
             proba[is_blank] = model.predict_proba(X[is_blank])
         start = codes.copy()
         start[given] = held_out[0].argmax(axis=1)
@@ -144,7 +148,8 @@ def _cross_validate(model: Any, X: Floats, codes: Ints, seed: int) -> Floats:
     """
     held_out = np.full((2, len(codes), codes.max() + 1), np.nan)
     folds = folds_of_copies(X, codes, _FOLDS, np.random.default_rng(seed))
-    for fold in tqdm(folds, "Cross-validating", unit="fold", delay=1, disable=None):
+    for number, fold in enumerate(folds, 1):
+        progress.say(f"Learning without fold {number} of {len(folds)}")
         trial = clone(model)
         hidden = codes.copy()
         hidden[fold] = UNLABELED

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from ssl_mcs import registry
+from ssl_mcs import progress, registry
 from ssl_mcs.arrays import UNLABELED, Array, Ints
 from ssl_mcs.errors import InputError, shorten, unknown
 from ssl_mcs.labelling.analysis import Analysis, analyse
@@ -29,7 +29,7 @@ from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
 from ssl_mcs.tables.formats.frames import as_pandas, python_cells
 from ssl_mcs.tables.options import Source, TableOptions
-from ssl_mcs.tables.records.history import Origin, Trial
+from ssl_mcs.tables.records.history import History, Origin, Trial
 
 type PathLike = str | os.PathLike[str]
 type TableLike = pd.DataFrame | PathLike
@@ -39,6 +39,7 @@ type TableLike = pd.DataFrame | PathLike
 _ORDER, _FIT, _CHECKS, _PRECISION, _AUDIT, _TYPICAL = range(1, 7)
 
 
+@progress.showing("Starting")
 def label(
     frame: TableLike,
     target: str | int,
@@ -127,6 +128,15 @@ def label(
     return result
 
 
+class _Before(NamedTuple):
+    """What an answer has replaced."""
+
+    rows: Ints
+    texts: Array
+    history: History
+    n_lost: int
+
+
 class Labeller:
     """A table that is read and encoded once, and then takes answers, refits and asks.
 
@@ -138,6 +148,8 @@ class Labeller:
         As for `label`.
     may_start : bool, default=True
         Take a table that has fewer than two classes, or lacks the target column.
+    may_lack_find : bool, default=False
+        Take any name for `find`, even one that looks like a slip.
 
     Examples
     --------
@@ -162,6 +174,7 @@ class Labeller:
         method: str = "auto",
         seed: int = 0,
         may_start: bool = True,
+        may_lack_find: bool = False,
         **options: Any,
     ) -> None:
         if method not in registry.METHODS:
@@ -169,6 +182,7 @@ class Labeller:
         _check_count("seed", seed)
         self._seed = seed
         self._options = table_options(target, options)
+        progress.say("Reading the table")
         sources = self.sources = read_tables(frame, learn_from, self._options, may_start=may_start)
 
         order = random_order(sources, self._rng(_ORDER))
@@ -184,9 +198,10 @@ class Labeller:
         self._spellings = sources.spellings()
         self._rewritten = set(sources.table.respelt.tolist())
         self._find = None if find is None else tidy(find)
+        self._befores: list[_Before] = []
         self._analysis: Analysis | None = None
         self._last_analysis: Analysis | None = None
-        if (sought := self._sought()) is not None:
+        if not may_lack_find and (sought := self._sought()) is not None:
             self._refuse_unknown(sought)
 
     @property
@@ -214,7 +229,7 @@ class Labeller:
             Whether a program chose these rows by their columns alone, as `ask` does. Otherwise,
             rows that `ask` did not return count as picked by the person, which widens the interval.
         """
-        rows, texts = self._take(answers, asked=asked)
+        rows, texts = self._take(answers)
         is_new = texts != self._texts
         self._n_lost[-1] += self._history.revise(is_new & (texts != ""), is_new & (texts == ""))
         filled = rows[texts[rows] != ""]
@@ -235,6 +250,25 @@ class Labeller:
         if not all(map(tidy, names.values())) or not self.labels[self._positions(names)].all():
             raise InputError("only a label can be renamed, and only to another.")
         _, self._texts = self._take(names, is_as_spelt=True)
+
+    def undo(self) -> None:
+        """Take back the last `answer` or `rename`, as if it had never been given."""
+        if not self._befores:
+            raise InputError("there is nothing to undo.")
+        before = self._befores.pop()
+        was_drawn = before.history.is_drawn
+        if (self._history.is_drawn[before.rows] & ~was_drawn).any():
+            # An audit has drawn some of the rows since, and must keep them.
+            positions = pd.Index(self._own).get_indexer(before.rows)
+            self.answer(dict(zip(positions.tolist(), before.texts, strict=True)))
+            self._befores.pop()
+            return
+        before.history.exposures[:] = 0  # a search may have drawn an audit without these rows
+        self._history.put(before.rows, before.history)
+        self._texts = self._texts.copy()
+        self._texts[before.rows] = before.texts
+        self._n_lost[-1] = before.n_lost
+        self._analysis = None
 
     def refit(self) -> None:
         """Learn from the labels as they are now, unless that has been done."""
@@ -307,9 +341,7 @@ class Labeller:
                 raise InputError(f"the table has no row {shorten(position)}. Rows count from 0.")
         return list(map(int, positions))
 
-    def _take(
-        self, labels: Mapping[int, Any], *, asked: bool = False, is_as_spelt: bool = False
-    ) -> tuple[Ints, Array]:
+    def _take(self, labels: Mapping[int, Any], *, is_as_spelt: bool = False) -> tuple[Ints, Array]:
         """Note some new labels' cells, and return their rows and every row's label."""
         labels = dict(labels)
         positions = self._positions(labels)
@@ -322,9 +354,11 @@ class Labeller:
             typed = [matches.get(text, text) for text in typed]
         texts = self._texts.copy()
         texts[rows] = typed
-        is_awaited = self._history.take(rows).is_of(Origin.ASKED, Origin.AUDIT)
-        self._read_labels(texts, asked or bool(is_awaited.any()))  # which refuses bad labels
+        self._read_labels(texts)  # which refuses what cannot be learnt from, and changes nothing
 
+        self._befores.append(
+            _Before(rows, self._texts[rows], self._history.take(rows), self._n_lost[-1])
+        )
         self._spellings = dict(zip(typed, cells, strict=True)) | self._spellings
         self._rewritten.update(positions)
         self._analysis = None
@@ -342,7 +376,7 @@ class Labeller:
         # An opposite, such as irrelevant, is like a slip too.
         others = [name for name in rows.classes if not name.endswith(sought)]
         is_slip = get_close_matches(sought, others, cutoff=LIKE_A_NAME)
-        are_all_known = rows.can_learn and not self._history.has_answers
+        are_all_known = rows.can_learn and not self._history.is_answered.any()
         if sought not in rows.classes and (are_all_known or is_slip or not sought):
             raise InputError(f"find names an {unknown('class', sought, rows.classes)}")
 
@@ -356,14 +390,11 @@ class Labeller:
             self._history.trials = np.where(is_tested, trials, Trial.UNTESTED)
         return self._analysis
 
-    def _read_labels(self, texts: Array, are_answers: bool = False) -> Rows:
+    def _read_labels(self, texts: Array) -> Rows:
         """Return the rows with these labels. One that is misspelt is not learnt from."""
         target = self.sources.table.target
         column = Column(target, as_cells(texts), self._lines)
-        are_answers |= self._history.has_answers
-        classes, codes = read_classes(
-            column, self._options, needs_two=False, are_answers=are_answers
-        )
+        classes, codes = read_classes(column, self._options, needs_two=False, may_be_quantity=False)
         likely = {}
         if not self._options.has_exact_classes(target):
             likely = find_misspelt(classes, np.bincount(codes[codes != UNLABELED]))

@@ -114,7 +114,9 @@ def read_sources(
         _refuse_old_names(tables)
         is_labelled = labels.row_texts != ""
         needs_label = ~is_labelled & (sources.table_numbers == len(earlier))
-        read_classes(labels, options, needs_two=not may_start, are_answers=history.has_answers)
+        # The first rows are chosen to differ, so nearly each answer may be a class of its own.
+        is_first_look = not any(table.earlier for table in tables)
+        read_classes(labels, options, needs_two=not may_start, may_be_quantity=is_first_look)
         kept = [f for f in features if not is_filled_with_the_label(f, is_labelled, needs_label)]
         sources = sources._replace(features=kept)
         refuse_if_none_is_used(sources.columns)

@@ -1,6 +1,5 @@
 """A first config for a user's table."""
 
-import os
 from pathlib import Path
 from textwrap import indent
 
@@ -9,7 +8,7 @@ import yaml
 from ssl_mcs.arrays import UNLABELED
 from ssl_mcs.datasets.loading import load_file
 from ssl_mcs.errors import InputError
-from ssl_mcs.files import write_atomically
+from ssl_mcs.files import way_to, write_atomically
 from ssl_mcs.tables.description import describe_columns, describe_strays, describe_table
 from ssl_mcs.tables.options import Source
 
@@ -47,7 +46,7 @@ def write_starter(path: Path, source: Source, output: Path) -> list[str]:
         raise InputError(f"{output}: must name a file in a folder that exists.")
     dataset, table, features = load_file(path, source)
     columns = [*describe_table(table), *describe_columns(features), *describe_strays(features)]
-    file = Path(os.path.relpath(path.resolve(), output.parent.resolve())).as_posix()
+    file = way_to(path, output.parent)
     entry = {"file": file, "target": source.target} | source.model_dump(exclude_defaults=True)
     comments = ("".join(filter(str.isprintable, line)) for line in columns)
     text = _TEMPLATE.format(

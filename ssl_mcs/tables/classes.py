@@ -26,12 +26,12 @@ _MOST_CLASSES_FOR_A_LABEL = 0.8
 
 
 def read_classes(
-    column: Column, source: Source, *, needs_two: bool = True, are_answers: bool = False
+    column: Column, source: Source, *, needs_two: bool = True, may_be_quantity: bool = True
 ) -> tuple[list[str], Ints]:
     """Return the sorted classes, and each row's position in them, `UNLABELED` or `DROPPED`.
 
     Unless the options give the column the kind categorical, two spellings of what may be one class
-    are refused. So are too many lone classes, unless they `are_answers` to rows chosen to differ.
+    are refused. So are too many lone classes, in a column that `may_be_quantity`.
     """
     texts = [text for text in column.texts if text]
     merged = {old: new for new, olds in source.merge_classes.items() for old in olds}
@@ -52,7 +52,7 @@ def read_classes(
     if not source.has_exact_classes(column.name):
         _refuse_sheet_errors(column, texts)
         _refuse_twins(column, [name for name in classes if name in texts])
-        if not are_answers:
+        if may_be_quantity:
             _refuse_quantities(column, len(classes), int(np.sum(codes >= 0)))
     return classes, codes
 

@@ -212,6 +212,13 @@ def _are_typed_among_texts(labels: Column) -> Array:
 
 
 def _without_blank_marks(labels: Column, marks: list[str]) -> Column:
+    for mark in marks:
+        bare = mark[1:-1]
+        if bare and mark == f"'{bare}'" and mark not in labels.texts and bare in labels.texts:
+            raise InputError(
+                f"no label is the blank mark {mark}, with its quotes, but some are {bare}. "
+                f'Windows keeps single quotes, so write --blank "{bare}".'
+            )
     is_mark = (labels.texts != "") & np.isin(labels.texts, [*map(tidy, marks), "[]"])
     if not is_mark.any():
         return labels

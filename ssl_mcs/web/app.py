@@ -102,7 +102,9 @@ def _page(session: Session, lock: Condition) -> Blueprint:
         """Also tell whether the row that the page shows still needs an answer."""
         key = _Request.model_validate(request.json).key
         with lock:
-            return now() | {"isOpen": session.is_still_asked(key)}
+            is_open = session.is_still_asked(key)
+            is_audit = is_open and bool(session.snapshot.is_drawn[session.place_of(key)])
+            return now() | {"isOpen": is_open, "isAudit": is_audit}
 
     @page.post(f"/<any({', '.join(_ACTIONS)}):action>")
     def act(action: str) -> ResponseReturnValue:

@@ -9,9 +9,10 @@ from ssl_mcs import limits
 from ssl_mcs.errors import InputError, shorten
 from ssl_mcs.labelling.checks.spelling import is_a_slip
 from ssl_mcs.tables.answers import match_answers
-from ssl_mcs.tables.cells import tidy
+from ssl_mcs.tables.cells import restore, tidy
 from ssl_mcs.tables.classes import read_classes
 from ssl_mcs.tables.columns.column import Column, as_cells
+from ssl_mcs.tables.formats.text_files import encode
 from ssl_mcs.tables.options import Source
 
 _NEAR = 0.8  # as alike as two names of five letters that differ in one
@@ -26,7 +27,9 @@ class NearMissError(InputError):
         self.meant = meant
 
 
-def as_class(typed: str, classes: Collection[str], options: Source, *, is_sure: bool) -> str:
+def as_class(
+    typed: str, classes: Collection[str], options: Source, encoding: str, *, is_sure: bool
+) -> str:
     """Return the class that a text names. A new one must be one that the labeller would take."""
     name = tidy(typed)
     if not options.has_exact_classes(options.target):
@@ -37,11 +40,14 @@ def as_class(typed: str, classes: Collection[str], options: Source, *, is_sure: 
         raise InputError(f"{shorten(name)} stands for a blank, and so cannot name a class.")
     if len(name) > _LONGEST or not name.isprintable():
         raise InputError(f"A class's name is at most {_LONGEST} printable characters.")
+    if restore(name) != name:
+        raise InputError(f"{shorten(name)} would be read back without its apostrophe.")
+    encode(name, encoding)  # which refuses a name that the output could not hold
     limits.enforce(len(classes) + 1, limits.CLASSES, "classes")
     names = [*classes, name]
     try:
         column = Column(options.target, as_cells(names), np.arange(len(names)))
-        read_classes(column, options, needs_two=False, are_answers=True)
+        read_classes(column, options, needs_two=False, may_be_quantity=False)
     except InputError:
         message = "would be taken for another class, or for a spreadsheet's error"
         raise InputError(f"{shorten(name)} {message}. Choose another name.") from None

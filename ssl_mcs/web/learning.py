@@ -16,6 +16,7 @@ from ssl_mcs.labelling.clues import Terms
 from ssl_mcs.labelling.guide import make_guide
 from ssl_mcs.labelling.result import Labelling
 from ssl_mcs.tables.cells import restore
+from ssl_mcs.tables.formats.suffixes import format_suffix
 from ssl_mcs.tables.table import Table
 from ssl_mcs.web.journal import journal_path
 from ssl_mcs.web.messages import Action, Failure, Job, Opening, Saving, Snapshot, Work
@@ -59,15 +60,20 @@ class _Learning:
         self._output = OutputFile(job)
         self._skipped: set[str] = set()
         self._saving = Saving(-1, "")
+        self._wants_audit = False
+        self._is_ending = False
 
     def run(self) -> None:
         self._open([])
-        self._refit(wants_audit=False)
+        self._refit()
         while True:
-            if self._output.has_changed or self._saving != Saving(len(self._actions), ""):
+            is_saved = self._saving[:2] == (len(self._actions), "") and self._output.is_as_saved
+            if not is_saved or self._is_ending:
                 self._save()
             if self._server.poll(_SECONDS_BETWEEN_LOOKS):
-                self._refit(wants_audit=self._take_work())
+                self._take_work()
+                if not self._is_ending:
+                    self._refit()
 
     def _open(self, notices: list[str]) -> None:
         labeller, remarks = self._output.open()
@@ -82,11 +88,13 @@ class _Learning:
         notices += [*remarks, *replay(labeller, self._actions, places)]
         self._labeller = labeller
         self._places = places
+        self._undoable: list[Action] = []
         self._questions = Questions(labeller)
         self._terms: dict[str, Terms] = {}
         *others, table = labeller.sources.tables
         kinds = {feature.name.casefold(): feature.kind for feature in labeller.sources.columns}
         cells = _cells(table, kinds)
+        suffix = format_suffix(self._job.output)
         opening = Opening(
             keys,
             table.contents.lines + 1,
@@ -94,28 +102,36 @@ class _Learning:
             [name for name in cells if kinds.get(name.casefold()) == "text"],
             labeller.labels,
             {name for other in others for name in other.labels.texts if name},
+            table.contents.encoding if table.contents.can_copy_as(suffix) else "utf-8",
             len(self._actions),
             notices,
         )
         self._server.send(opening)
 
-    def _take_work(self) -> bool:
-        """Apply all that has come, and return whether an audit is wanted."""
-        wants_audit = False
+    def _take_work(self) -> None:
         while self._server.poll():
             work: Work = self._server.recv()
             for action in work.actions:
-                changes = action.changes.items()
-                labels = {self._places[k]: new for k, (_, new) in changes if k in self._places}
-                apply(self._labeller, action.kind, labels)
+                self._apply(action)
             self._actions += work.actions
             self._skipped = work.skipped
-            wants_audit |= work.wants_audit
-        return wants_audit
+            self._wants_audit |= work.wants_audit
+            self._is_ending |= work.is_last
 
-    def _refit(self, *, wants_audit: bool) -> None:
+    def _apply(self, action: Action) -> None:
+        if self._undoable and action == self._undoable[-1].undone():
+            self._undoable.pop()
+            self._labeller.undo()
+            return
+        changes = action.changes.items()
+        labels = {self._places[key]: new for key, (_, new) in changes if key in self._places}
+        apply(self._labeller, action.kind, labels)
+        self._undoable.append(action)
+
+    def _refit(self) -> None:
         skipped = {self._places[key] for key in self._skipped if key in self._places}
-        questions, result = self._questions.renew(skipped, wants_audit=wants_audit)
+        questions, result = self._questions.renew(skipped, wants_audit=self._wants_audit)
+        self._wants_audit = False
         snapshot = Snapshot(
             len(self._actions),
             make_guide(result.output.analysis, self._terms),
@@ -132,7 +148,7 @@ class _Learning:
         try:
             if self._output.has_changed:
                 self._open([f"Another program changed {output}, so it was read again."])
-                self._refit(wants_audit=False)
+                self._refit()
             if not self._output.save(self._labeller.result(fill_asked=True)):
                 return
             saving = Saving(len(self._actions), "")
@@ -141,7 +157,7 @@ class _Learning:
         except OSError as error:
             saving = Saving(self._saving.n_actions, f"{output}: {error.strerror or error}.")
         self._saving = saving
-        self._server.send(saving)
+        self._server.send(saving._replace(is_last=self._is_ending))
 
 
 def _cells(table: Table, kinds: dict[str, str]) -> pd.DataFrame:

@@ -41,7 +41,8 @@ class Work(NamedTuple):
 
     actions: list[Action]
     skipped: set[str]
-    wants_audit: bool
+    wants_audit: bool = False
+    is_last: bool = False
 
 
 class Opening(NamedTuple):
@@ -55,6 +56,8 @@ class Opening(NamedTuple):
     labels: Array
     other_classes: set[str]
     """Those of the tables that are learnt from."""
+    encoding: str
+    """That of the output."""
     n_actions: int
     """How many actions those labels take in."""
     notices: list[str]
@@ -79,6 +82,8 @@ class Saving(NamedTuple):
 
     n_actions: int
     problem: str
+    is_last: bool = False
+    """Whether this follows the last work."""
 
 
 class Failure(NamedTuple):

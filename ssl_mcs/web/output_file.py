@@ -32,6 +32,11 @@ class OutputFile:
         """Whether another program has written it since. One that is gone can be written again."""
         return _stamp(self._job.output) not in (None, self._stamp)
 
+    @property
+    def is_as_saved(self) -> bool:
+        """Whether it is there, and unchanged."""
+        return self._stamp is not None and _stamp(self._job.output) == self._stamp
+
     def open(self) -> tuple[Labeller, list[str]]:
         """Return a labeller of the output or, if there is none, of the table; and any remarks."""
         job = self._job
@@ -43,9 +48,7 @@ class OutputFile:
         try:
             resumed = self._labeller(job.output)
         except InputError as error:
-            raise InputError(
-                f"cannot go on from {error} Mend that, or name another output."
-            ) from None
+            raise InputError(f"the output cannot be resumed. {error}") from None
         _refuse_a_stranger(resumed.sources, labeller.sources, job)
         self._stamp = stamp
         return resumed, list(_unused_labels(resumed, labeller, job))
@@ -74,15 +77,26 @@ class OutputFile:
         options = dict(job.options)
         if format_suffix(path) != format_suffix(job.table):
             options |= dict.fromkeys(_OF_THE_FORMAT)
+        # The class to find was checked against the table. Since then, any class may have come.
+        options["may_lack_find"] = path == job.output
         return Labeller(
             path, job.target, find=job.find, learn_from=job.learn_from, seed=job.seed, **options
         )
 
 
 def row_keys(sources: Sources) -> list[str]:
-    """Name each row by its checksum, and by how many equal rows come before it."""
+    """Name each row by its checksum, and by its place among the rows that share that.
+
+    The columns that are not learnt from, such as a key, put those in order.
+    """
+    table = sources.table
     checksums = pd.Series(sources.own_checksums())
-    copies = checksums.groupby(checksums).cumcount()
+    copied = np.flatnonzero(checksums.duplicated(keep=False))
+    used = {table.find(feature.name) for feature in sources.readings[-1] if feature.is_used}
+    others = [table.columns[name] for name in sorted(table.columns.keys() - used - {table.target})]
+    ranks = [np.argsort(np.argsort(column.texts))[column.which[copied]] for column in others]
+    in_order = checksums[copied[np.lexsort([copied, *ranks[::-1]])]]
+    copies = in_order.groupby(in_order).cumcount().reindex(checksums.index, fill_value=0)
     return [f"{checksum:x}-{copy}" for checksum, copy in zip(checksums, copies, strict=True)]
 
 

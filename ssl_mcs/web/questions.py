@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssl_mcs.arrays import Ints
+from ssl_mcs.arrays import Array, Ints
 from ssl_mcs.labelling import queries
 from ssl_mcs.labelling.asking import AUDIT_SHARE
 from ssl_mcs.labelling.labeller import Labeller
@@ -55,7 +55,7 @@ class Questions:
         return n_drawn + _AUDIT <= AUDIT_SHARE * (n_answered + _AUDIT)
 
 
-def is_drawn(result: Labelling) -> Ints:
+def is_drawn(result: Labelling) -> Array:
     """Tell which of the table's rows belong to an audit."""
     return result.output.history.is_drawn[result.output.analysis.rows.own]
 

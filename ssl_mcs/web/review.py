@@ -56,7 +56,7 @@ def keys_of_rows(session: Session, filters: Filters) -> list[str]:
 def _columns(session: Session) -> _Columns:
     guide = session.snapshot.guide
     is_given = session.labels != ""
-    is_hidden = session.snapshot.is_drawn & ~is_given
+    is_hidden = session.snapshot.is_drawn
     suggestions = np.full(len(is_given), "", object)
     confidences = np.full(len(is_given), np.nan)
     if len(guide.classes) > 1:
@@ -69,6 +69,12 @@ def _columns(session: Session) -> _Columns:
     return _Columns(labels, suggestions, confidences, is_given, is_hidden)
 
 
+def _marks(session: Session) -> dict[str, Array]:
+    """An audit row is not called doubtful, or its answer might be bent to the model's."""
+    marks = session.snapshot.marks
+    return marks | {added.DOUBTFUL: marks[added.DOUBTFUL] & ~session.snapshot.is_drawn}
+
+
 def _matching(session: Session, columns: _Columns, filters: Filters) -> Ints:
     is_kept = np.ones(len(columns.labels), bool)
     if filters.label:
@@ -76,7 +82,7 @@ def _matching(session: Session, columns: _Columns, filters: Filters) -> Ints:
     if filters.source:
         is_kept &= columns.is_given == (filters.source == added.GIVEN)
     if filters.mark:
-        is_kept &= session.snapshot.marks[filters.mark]
+        is_kept &= _marks(session)[filters.mark]
     if (filters.least, filters.most) != (0, 1):
         is_kept &= (columns.confidences >= filters.least) & (columns.confidences <= filters.most)
     for word in filters.search.split():
@@ -95,7 +101,7 @@ def _listed(session: Session, columns: _Columns, row: int) -> dict[str, Any]:
     source = added.PREDICTED if columns.labels[row] else added.UNSURE
     if is_given or columns.is_hidden[row]:
         source = added.GIVEN if is_given else added.AUDIT
-    marks = [mark for mark, is_marked in session.snapshot.marks.items() if is_marked[row]]
+    marks = [mark for mark, is_marked in _marks(session).items() if is_marked[row]]
     return {
         "key": session.opening.keys[row],
         "line": int(session.opening.lines[row]),

@@ -4,11 +4,14 @@ import logging
 import secrets
 import signal
 import threading
+import time
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from waitress.server import TcpWSGIServer, create_server
 
+from ssl_mcs import progress
 from ssl_mcs.errors import InputError
 from ssl_mcs.labelling.labeller import table_options
 from ssl_mcs.web.app import HOST, make_app
@@ -26,55 +29,69 @@ def annotate(
     """Serve the page until Ctrl-C. `show` is given its address."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     table_options(job.target, job.options)  # which refuses a wrong one before anything starts
-    journal = Journal(job.output)
-    process = LearningProcess(job, list(journal.actions))
-    session = Session(job, journal, process.send)
     lock = threading.Condition()
-
-    def listen() -> None:
-        for message in process.messages():
-            with lock:
-                session.hear(message)
-                lock.notify_all()
-
-    def wait_until(is_over: Callable[[], object]) -> None:
-        with lock:
-            while not (is_over() or session.failure):
-                lock.wait(_SECONDS_PER_WAIT)
-        if session.failure:
-            raise (InputError if session.failure.is_mistake else OSError)(session.failure.message)
-
-    threading.Thread(target=listen, daemon=True).start()
-    try:
+    with _session(job, lock, notify) as session:
         token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         server = _server(make_app(session, lock, token, ticket), port)
-        notify(f"Reading {job.output if job.output.exists() else job.table}.")
-        wait_until(lambda: session.n_fits)
+        with progress.showing("Reading the table, and learning from it"):
+            _wait(session, lock, lambda: session.n_fits > 0)
+        threading.Thread(target=server.run, daemon=True).start()
         address = f"http://{HOST}:{server.getsockname()[1]}"
-        show(f"{address}/{token}/")
-        notify(f"Open that address to label. {job.output} is saved as you go. Ctrl-C ends.")
-        if browse:
-            threading.Thread(
-                target=webbrowser.open, args=[f"{address}/{ticket}"], daemon=True
-            ).start()
-        server.run()  # which returns at Ctrl-C
-        server.close()
-        if not session.is_saved:
-            notify("Saving.")
-        n_tries = session.n_saves
-        wait_until(
-            lambda: session.is_saved or (session.saving.problem and session.n_saves > n_tries + 1)
-        )
+        try:
+            show(f"{address}/{token}/")
+            notify(f"Open that address to label. {job.output} is saved as you go. Ctrl-C ends.")
+            if browse:  # which may wait for as long as the browser runs
+                entrance = f"{address}/{ticket}"
+                threading.Thread(target=webbrowser.open, args=[entrance], daemon=True).start()
+            while True:
+                time.sleep(_SECONDS_PER_WAIT)
+        except KeyboardInterrupt:
+            with lock:
+                session.end()
+        with progress.showing("Saving. After another Ctrl-C, the next start saves instead"):
+            _wait(session, lock, lambda: session.saving.is_last)
         if not session.is_saved:
             raise OSError(session.saving.problem.removesuffix("."))
         notify(f"Wrote {job.output}")
+
+
+@contextmanager
+def _session(
+    job: Job, lock: threading.Condition, notify: Callable[[str], None]
+) -> Iterator[Session]:
+    """Yield a session that hears from its learning process. Afterwards, keep what is not saved."""
+    journal = Journal(job.output)
+    is_saved = False
+    try:
+        process = LearningProcess(job, list(journal.actions))
+        try:
+            session = Session(job, journal, process.send)
+
+            def listen() -> None:
+                for message in process.messages():
+                    with lock:
+                        session.hear(message)
+                        lock.notify_all()
+
+            threading.Thread(target=listen, daemon=True).start()
+            yield session
+            is_saved = True
+        finally:
+            process.stop()
     finally:
-        process.stop()
         with lock:
-            is_needed = bool(journal.actions) and not session.is_saved
+            is_needed = bool(journal.actions) and not is_saved
             journal.close(is_needed=is_needed)
         if is_needed:
             notify(f"Your answers are kept in {journal.path}. Run the command again to save them.")
+
+
+def _wait(session: Session, lock: threading.Condition, is_over: Callable[[], bool]) -> None:
+    with lock:
+        while not (is_over() or session.failure):
+            lock.wait(_SECONDS_PER_WAIT)
+    if session.failure:
+        raise (InputError if session.failure.is_mistake else OSError)(session.failure.message)
 
 
 def _server(app: Callable[..., object], port: int) -> TcpWSGIServer:

@@ -1,7 +1,8 @@
 """What the server knows: the labels as they are now, and the last fit's view of the rows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,6 @@ class Session:
         self.progress: dict[str, Any] = {}
         self.curve: dict[int, dict[str, Any]] = {}
         self.n_fits = 0
-        self.n_saves = 0
         self._options = table_options(job.target, job.options)
         self._journal = journal
         self._tell = tell
@@ -52,6 +52,7 @@ class Session:
         self._skipped: set[str] = set()
         self._done: list[Action | str] = []  # a row's key stands for a skip
         self._brought_back: list[str] = []
+        self._is_ending = False
 
     @property
     def n_actions(self) -> int:
@@ -61,7 +62,7 @@ class Session:
     @property
     def is_saved(self) -> bool:
         """Whether the output holds every action."""
-        return self.saving == Saving(self.n_actions, "")
+        return self.saving.n_actions == self.n_actions and not self.saving.problem
 
     @property
     def can_undo(self) -> bool:
@@ -81,7 +82,6 @@ class Session:
                 self._note_progress()
             case Saving():
                 self.saving = message
-                self.n_saves += 1
             case Failure():
                 self.failure = message
 
@@ -124,7 +124,7 @@ class Session:
         row = self.place_of(key)
         if self.labels[row]:
             raise StaleError(f"That row has been labelled {shorten(self.labels[row])} meanwhile.")
-        name = as_class(typed, self.classes(), self._options, is_sure=is_sure)
+        name = self._as_class(typed, self.classes(), is_sure)
         self._do("asked", [row], name)
         return f"Row {self.opening.lines[row]} is {name}."
 
@@ -133,9 +133,14 @@ class Session:
         rows = list(map(self.place_of, keys))
         if typed is None:
             return f"Removed {counted(self._do('picked', rows, ''), 'label')}."
-        name = as_class(typed, self.classes(), self._options, is_sure=is_sure)
-        self._do("picked", rows, name)
-        return f"Labelled {counted(len(rows), 'row')} as {name}."
+        name = self._as_class(typed, self.classes(), is_sure)
+        # An audit's rows must be read, or they would measure the search that found them.
+        others = [row for row in rows if self.labels[row] or not self.snapshot.is_drawn[row]]
+        self._do("picked", others, name)
+        said = f"Labelled {counted(len(others), 'row')} as {name}."
+        if n_left := len(rows) - len(others):
+            said += f" Left {counted(n_left, 'audit row')} to be answered one by one."
+        return said
 
     def rename(self, old: str, typed: str, *, is_sure: bool) -> str:
         """Give a class another name. That of another class merges the two."""
@@ -146,7 +151,7 @@ class Session:
             raise InputError(f"{shorten(old)} is the class to find, and must keep its name.")
         if not old or not self._sizes[old]:
             raise StaleError(f"No row has the class {shorten(old)} any more.")
-        name = as_class(typed, others, self._options, is_sure=is_sure)
+        name = self._as_class(typed, others, is_sure)
         self._do("renamed", np.flatnonzero(self.labels == old).tolist(), name)
         return f"Merged {old} into {name}." if name in others else f"Renamed {old} to {name}."
 
@@ -182,6 +187,14 @@ class Session:
         self._report([], wants_audit=True)
         return "Random rows will be asked about next."
 
+    def end(self) -> None:
+        """Take no more actions, and have the output saved once more."""
+        self._is_ending = True
+        self._tell(Work([], self._skipped, is_last=True))
+
+    def _as_class(self, typed: str, classes: Collection[str], is_sure: bool) -> str:
+        return as_class(typed, classes, self._options, self.opening.encoding, is_sure=is_sure)
+
     def _do(self, kind: Kind, rows: list[int], name: str) -> int:
         keys = self.opening.keys
         changes = {keys[row]: (self.labels[row], name) for row in rows if self.labels[row] != name}
@@ -191,6 +204,8 @@ class Session:
         return len(changes)
 
     def _accept(self, action: Action) -> None:
+        if self._is_ending:
+            raise InputError("The command is ending, so that was not taken.")
         self._journal.append(action)
         self._relabel(action)
         self._report([action])
@@ -214,6 +229,17 @@ class Session:
         self._done = []  # undoing could take back what the other program did
         for action in self._journal.actions[opening.n_actions :]:
             self._relabel(action)
+        self._adopt_edits()
+
+    def _adopt_edits(self) -> None:
+        """Note the file's labels that have overruled answers, so that those never come back."""
+        actions = self._journal.actions
+        last = {key: new for action in actions for key, (_, new) in action.changes.items()}
+        now = {key: self.labels[self._places[key]] for key in last.keys() & self._places.keys()}
+        changes = {key: (last[key], label) for key, label in now.items() if label != last[key]}
+        if changes:
+            with suppress(OSError, InputError):  # the file has those labels in any case
+                self._accept(Action("picked", changes))
 
     def _note_progress(self) -> None:
         """Keep the fit's figures, unless an audit is half done: its open rows count as skipped."""

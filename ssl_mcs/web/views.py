@@ -17,7 +17,8 @@ def state(session: Session) -> dict[str, Any]:
     """Return all that the page shows apart from rows."""
     problem = ""
     if session.failure:
-        problem = f"Learning has stopped: {session.failure.message}. Run the command again."
+        cause = session.failure.message.removesuffix(".")
+        problem = f"Learning has stopped: {cause}. Run the command again."
     elif session.saving.problem:
         problem = f"Not saved: {session.saving.problem}"
     return {
@@ -65,7 +66,7 @@ def summary(session: Session, row: int) -> str:
 def _shown(session: Session, row: int) -> dict[str, Any]:
     """An audit row gets no hint of its class, or its answer would not be the person's own."""
     guide = session.snapshot.guide
-    is_audit = bool(session.snapshot.is_drawn[row]) and not session.labels[row]
+    is_audit = bool(session.snapshot.is_drawn[row])
     choices = []
     if not is_audit:
         classes = session.classes()

@@ -82,7 +82,9 @@ class _Worker(subprocess.Popen[bytes]):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
-            process_group=0,  # Ctrl-C is this process's to handle
+            # Ctrl-C is this process's to handle. Each system ignores the other's way to say so.
+            process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._held: str | None = None
 

@@ -1,6 +1,5 @@
 """What a run would replace in its folder, and whether it may."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from ssl_mcs.errors import InputError, listing, shorten
 from ssl_mcs.experiment.config.plan import Plan
 from ssl_mcs.experiment.storage.results import KEYS, Experiment, short_digest
+from ssl_mcs.files import way_to
 
 # The facts of a data set that its split decides.
 _SPLIT = ("train", "test", "folds", "fixed_test", "noise")
@@ -25,8 +25,7 @@ def _source(file: Path | None, folder: Path) -> str:
     if file is None:
         return "bundled"
     # A hash of the way from the results to the file: both can move, and no path is published.
-    way = Path(os.path.relpath(file.resolve(), folder.resolve()))
-    return short_digest(way.as_posix())
+    return short_digest(way_to(file, folder))
 
 
 def changes(earlier: Experiment, plan: Plan) -> list[str]:

@@ -27,6 +27,8 @@ class Edits(NamedTuple):
     is_prediction: Array
     """Nobody has touched it."""
     is_typed: Array
+    is_edited: Array
+    """Its label was typed, renamed or, if it was a person's, emptied."""
     n_corrected: int
     n_confirmed: int
     renamed: set[int]
@@ -54,6 +56,9 @@ def apply_edits(written: Written, labels: Column, sources: Column | None) -> Edi
     refuse_moved_labels(written, np.where(had_label, expected, checksums.NO_LABEL), now, labels)
     _refuse_partial_renaming(expected, now, is_open, labels)
 
+    is_edited = np.where(
+        is_filled, ~had_label | (now != written.labels), history.is_of(*BY_A_PERSON)
+    )
     is_copy = written.originals() != np.arange(len(now))
     written.n_lost += history.revise(is_persons & ~is_unchanged, ~is_filled)
     history.origins[is_copy & is_persons] = Origin.NEW
@@ -65,6 +70,7 @@ def apply_edits(written: Written, labels: Column, sources: Column | None) -> Edi
     return Edits(
         is_prediction=is_untouched,
         is_typed=is_persons & ~is_unchanged & (is_recorded | ~had_label),
+        is_edited=is_edited,
         n_corrected=int(np.sum(was_predicted & is_persons & ~is_unchanged & ~is_copy)),
         n_confirmed=int(np.sum(is_confirmed & is_unchanged)),
         renamed=set(written.labels[expected != written.labels].tolist()),

@@ -91,14 +91,14 @@ class History:
         """Which rows a person has labelled because they were asked about."""
         return self.is_of(Origin.ANSWERED)
 
-    @property
-    def has_answers(self) -> bool:
-        """Whether there is any such row."""
-        return bool(self.is_answered.any())
-
     def take(self, rows: Array) -> Self:
         """Return a copy of some rows."""
         return type(self)(*(array[rows] for array in self._arrays()))
+
+    def put(self, rows: Array, theirs: Self) -> None:
+        """Undo `take`."""
+        for array, part in zip(self._arrays(), theirs._arrays(), strict=True):
+            array[rows] = part
 
     def is_of(self, *origins: Origin) -> Array:
         """Tell the rows that have one of these origins."""

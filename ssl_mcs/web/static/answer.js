@@ -120,8 +120,10 @@ input.addEventListener("keydown", onKey);
 input.addEventListener("input", showChoices);
 byId("skip").addEventListener("click", () => send("skip"));
 
-onNews(({ state, question: next, isOpen }, action) => {
-  const areOtherClasses =
-    JSON.stringify(state.classes.map(({ name }) => name)) !== JSON.stringify(names);
-  if (action || !isOpen || areOtherClasses) showQuestion(next, state);
+onNews(({ state, question: next, isOpen, isAudit }, action) => {
+  const classes = state.classes.map(({ name }) => name);
+  const isAsShown = isOpen && isAudit === question?.isAudit && String(classes) === String(names);
+  if (!action && isAsShown) return;
+  if (!action && next?.key !== question?.key) input.value = ""; // those letters were for another row
+  showQuestion(next, state);
 });

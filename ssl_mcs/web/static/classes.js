@@ -7,6 +7,8 @@ const form = byId("rename");
 let names = [];
 let shown = "";
 
+const folded = (name) => name.toLowerCase().replaceAll(" ", "");
+
 function listed({ name, size }, shares) {
   const { share, low, high } = shares.find((other) => other.name === name) ?? {};
   const isKnown = typeof share === "number";
@@ -23,7 +25,7 @@ function listed({ name, size }, shares) {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { old, name } = Object.fromEntries(new FormData(form));
-  const isMerging = name !== old && names.includes(name);
+  const isMerging = names.some((other) => other !== old && folded(other) === folded(name));
   if (
     isMerging &&
     (await query(`${name} is a class already. Merge ${old} into it?`, "Merge")) === null

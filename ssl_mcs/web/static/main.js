@@ -40,10 +40,11 @@ onNews(({ state }) => {
   );
   setText("problem", state.problem);
   setText("notices", state.notices.join(" "));
-  byId("undo").disabled = !state.canUndo;
+  byId("undo").ariaDisabled = !state.canUndo;
 });
 
 addEventListener("hashchange", showScreen);
+document.querySelector("nav").addEventListener("click", () => setTimeout(showScreen));
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox])") && event.target.value !== "";
   const isUndo =

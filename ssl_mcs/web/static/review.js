@@ -24,8 +24,8 @@ export async function loadRows() {
   byId("rows").replaceChildren(...reply.rows.map(listed));
   if (focused) byId(focused)?.focus();
   setText("page", `Page ${page + 1} of ${reply.nPages}, ${counted(reply.nRows, "row")}`);
-  byId("previous").disabled = page === 0;
-  byId("next").disabled = page === reply.nPages - 1;
+  byId("previous").ariaDisabled = page === 0;
+  byId("next").ariaDisabled = page === reply.nPages - 1;
   showSelection();
 }
 
@@ -83,9 +83,7 @@ async function showDetails(key) {
   showCells(byId("details-cells"), row.cells);
   const entry = ({ line, label, text }) =>
     make("li", {}, make("strong", {}, isolated(label)), ` (row ${line}): `, isolated(text));
-  const none = row.isAudit
-    ? "They are not shown until this audit row is answered."
-    : "No other row has a label.";
+  const none = row.isAudit ? "They are not shown for an audit row." : "No other row has a label.";
   byId("alike").replaceChildren(
     ...(row.alike.length ? row.alike.map(entry) : [make("li", {}, none)]),
   );
@@ -103,7 +101,7 @@ async function label(name) {
 }
 
 function turnTo(number) {
-  page = number;
+  page = Math.max(number, 0);
   loadRows();
 }
 

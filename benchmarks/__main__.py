@@ -24,7 +24,7 @@ SIDE_BY_SIDE = [
     "loop",
 ]
 SIDE_BY_SIDE += ["genetic", "learners"]
-ALONE = ["estimators", "commands", "auto_speed", "scaling", "compare", "co_forest", "study"]
+ALONE = ["estimators", "commands", "scaling", "compare", "co_forest", "study"]
 
 if __name__ == "__main__":
     if not sys.argv[1:]:

@@ -1,8 +1,8 @@
 """`annotate` in Chromium: how soon the next row shows, and the keys that reach 90%.
 
-    python -m benchmarks annotate[:CLINC.csv,latency,keys]
+    python -m benchmarks annotate[:numbers,BANKING77.csv,CLINC.csv]
 
-CLINC.csv is as for `starting`. Without it, only the generated table of numbers is timed.
+The files are as for `intents` and `starting`. With no argument, the generated numbers are timed.
 """
 
 import shutil
@@ -128,23 +128,21 @@ def keys_to_goal(frame, truth, seed):
 
 
 def measure(*arguments):
-    trials = {"latency", "keys"} & set(arguments) or {"latency", "keys"}
-    months = next((pd.read_csv(path) for path in arguments if path.endswith(".csv")), None)
-    if "latency" in trials:
+    if "numbers" in arguments or not arguments:
         X, codes, _, _ = synthetic(100_000, 20, 10, 100_000)
         truth = pd.Series(codes).map("kind {}".format)
         figures = latency(pd.DataFrame(X.round(3)).add_prefix("x"), truth)
         yield {"trial": "latency", "table": "100,000 rows of 20 numbers", "seed": 0} | figures
-    if months is None:
-        return
-    if "latency" in trials:
-        texts = months.sample(3000, random_state=0, ignore_index=True)
-        figures = latency(texts[["text"]], texts["intent"])
-        yield {"trial": "latency", "table": "3,000 texts", "seed": 0} | figures
-    january = months[months["month"] == JANUARY].reset_index(drop=True)
-    for seed in range(3) if "keys" in trials else ():
-        figures = keys_to_goal(january[["text"]], january["intent"], seed)
-        yield {"trial": "keys", "table": JANUARY, "seed": seed} | figures
+    for frame in (pd.read_csv(path) for path in arguments if path.endswith(".csv")):
+        if "month" not in frame:
+            texts = frame.sample(3000, random_state=0, ignore_index=True)
+            figures = latency(texts[["text"]], texts["intent"])
+            yield {"trial": "latency", "table": "3,000 texts of 77 intents", "seed": 0} | figures
+            continue
+        january = frame[frame["month"] == JANUARY].reset_index(drop=True)
+        for seed in range(3):
+            figures = keys_to_goal(january[["text"]], january["intent"], seed)
+            yield {"trial": "keys", "table": JANUARY, "seed": seed} | figures
 
 
 def tables(figures):

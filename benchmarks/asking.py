@@ -65,7 +65,7 @@ def mean_error(strategy, frame, seed, **options):
             rows = labeller.ask(BATCH, audit=0)
         else:
             rows = list(peer_rows(strategy, labeller.result().output.analysis, seed))
-        labeller.answer({row: truth[row] for row in rows})
+        labeller.answer({row: truth[row] for row in rows}, asked=True)
         errors.append(100 * np.mean(labeller.result().frame[TARGET] != truth))
     return np.mean(errors)
 

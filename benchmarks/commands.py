@@ -1,4 +1,4 @@
-"""Every command by the clock, beside release 0.1.0 and, for `label`, a scikit-learn script."""
+"""Every command by the clock, and `label` beside a scikit-learn script."""
 
 import os
 import shutil
@@ -16,7 +16,6 @@ from benchmarks.figures import ROOT
 from benchmarks.harness import synthetic, times_faster
 
 KEY = ["command"]
-RELEASE = "8200a5d"
 COMMAND = [sys.executable, "-c", "from ssl_mcs.cli import main; main()"]
 PAPERS = ["letter", "optdigits", "landsat", "yeast", "gaussian", "bcw", "ionosphere", "iris"]
 SHAPES = {
@@ -85,10 +84,10 @@ def cases():
     return found
 
 
-def run_case(title, steps, status, source):
+def run_case(title, steps, status):
     # Cold means that nothing is compiled yet. Otherwise a first, short call has done that.
-    cache = Path(f"compiled-{source.name}-{title == 'reproduce-all'}").resolve()
-    environment, timings = {"PYTHONPATH": source, "NUMBA_CACHE_DIR": cache}, []
+    cache = Path(f"compiled-{title == 'reproduce-all'}").resolve()
+    environment, timings = {"PYTHONPATH": ROOT, "NUMBA_CACHE_DIR": cache}, []
     is_short = title in ("--help", "a misspelt key", "label 1,000 rows", "run iris")
     for _ in range(3 if is_short else 1):
         shutil.rmtree("out", ignore_errors=True)
@@ -100,16 +99,13 @@ def run_case(title, steps, status, source):
 
 def measure(*only):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        release = Path(folder, "release")
-        subprocess.run(["git", "-C", ROOT, "archive", "-o", f"{release}.tar", RELEASE], check=True)
-        shutil.unpack_archive(f"{release}.tar", release)
         for title, case in cases().items():
             if only and title.split()[0] not in only:
                 continue
-            now, before = (run_case(title, *case, source) for source in (ROOT, release))
-            row = {"command": title, "seconds": now[0], "mb": now[1], "release_seconds": before[0]}
+            seconds, megabytes = run_case(title, *case)
+            row = {"command": title, "seconds": seconds, "mb": megabytes}
             if title.startswith("label"):
-                limit = max(2 * now[0], 10)
+                limit = max(2 * seconds, 10)
                 script = clock([sys.executable, "-c", LABEL_SCRIPT, case[0][0][1]], limit=limit)
                 row |= {"script_seconds": script[0]} if script else {"script_limit": limit}
             yield row
@@ -123,8 +119,6 @@ def tables(figures):
         "Command": figures["command"],
         "Seconds": taken.map("{:.3g}".format),
         "MB": figures["mb"],
-        "0.1.0, s": figures["release_seconds"].map("{:.3g}".format),
-        "Ratio to 0.1.0": (figures["release_seconds"] / taken).map(times_faster),
         "Ratio to the script": (figures["script_seconds"] / taken).map(times_faster)
         + bound.map(lambda text: text and f"> {text}"),
     }

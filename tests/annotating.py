@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from tests.helpers import finish, start, wait_until
+from tests.helpers import IS_WINDOWS, finish, start, wait_until
 
 TOPICS = {"billing": "invoice", "delivery": "parcel", "returns": "refund"}
 
@@ -70,7 +70,7 @@ class Server:
         return [own, *own.children()]
 
     def stop(self, status=0):
-        self.process.send_signal(signal.SIGINT)
+        self.process.send_signal(signal.CTRL_BREAK_EVENT if IS_WINDOWS else signal.SIGINT)
         return finish(self.process, status)
 
     def kill(self):

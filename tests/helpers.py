@@ -18,6 +18,9 @@ from ssl_mcs.experiment.executors.base import InProcessExecutor
 
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}
+COMMAND = [sys.executable, "-c", "from ssl_mcs.cli import main; main(prog_name='ssl-mcs')"]
+IS_WINDOWS = sys.platform == "win32"
+needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="is about POSIX signals, modes or shells")
 
 
 def blobs(n_rows=90, n_classes=3, n_labelled=18, seed=0, spread=0.6):
@@ -54,13 +57,15 @@ def said_by(*arguments):
 
 def start(*arguments):
     """Start a command as a process of its own, in a new process group as a shell would."""
-    command = [Path(sys.executable).with_name("ssl-mcs"), *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    # Tests that run as a background job ignore Ctrl-C, and the command would inherit that.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    return subprocess.Popen(
-        command, env=ENVIRONMENT, text=True, start_new_session=True, preexec_fn=heed, **pipes
-    )
+    if IS_WINDOWS:
+        group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    else:
+        # Tests that run as a background job ignore Ctrl-C, and the command would inherit that.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        group = {"start_new_session": True, "preexec_fn": heed}
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.Popen(command, env=ENVIRONMENT, text=True, **group, **pipes)
 
 
 def finish(process, status=0):

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -26,7 +27,8 @@ EXAMPLES = [
 def test_examples_run(executor, language, text):
     flowers = pd.read_csv(ROOT / "data" / "iris.csv").rename(columns={"class": "species"})
     flowers.assign(species=flowers["species"][::5]).to_csv("flowers.csv", index=False)
-    Path("data").symlink_to(ROOT / "data")
+    shutil.copytree(ROOT / "data" / "examples", "data/examples")
+    shutil.copy(ROOT / "data" / "iris.csv", "data")
     if language == "python":
         exec(text, {"__name__": "example"})
     elif language == "yaml":

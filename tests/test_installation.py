@@ -12,6 +12,9 @@ import pytest
 
 from tests.helpers import ROOT, pdflatex
 
+if sys.platform != "linux":
+    pytest.skip("takes rights away as Linux does", allow_module_level=True)
+
 # Root ignores permissions unless it gives up that right.
 AS_A_USER = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []
 

@@ -10,7 +10,17 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.helpers import ENVIRONMENT, ROOT, cli, finish, start, tables_in, wait_until
+from tests.helpers import (
+    ENVIRONMENT,
+    IS_WINDOWS,
+    ROOT,
+    cli,
+    finish,
+    needs_posix,
+    start,
+    tables_in,
+    wait_until,
+)
 
 CONFIG = """\
 dataset: {file: mine.csv}
@@ -49,6 +59,7 @@ def is_gone(process):
         return True
 
 
+@needs_posix
 def test_one_job_and_two_give_the_same_bytes_even_into_one_folder_at_once(expected):
     Path("gate").touch()
     first = start("run", "a.yaml", "--jobs", 2)
@@ -63,7 +74,7 @@ def test_one_job_and_two_give_the_same_bytes_even_into_one_folder_at_once(expect
         assert tables_in("results/a") == expected
 
 
-@pytest.mark.parametrize("how", ["kill", "interrupt"])
+@pytest.mark.parametrize("how", ["kill", pytest.param("interrupt", marks=needs_posix)])
 def test_a_stopped_run_leaves_no_workers_and_resumes_to_the_same_bytes(expected, how):
     Path("gate").touch()
     process = start("run", "a.yaml", "--jobs", 2)
@@ -73,7 +84,8 @@ def test_a_stopped_run_leaves_no_workers_and_resumes_to_the_same_bytes(expected,
         process.kill()
     else:
         os.killpg(process.pid, signal.SIGINT)
-    finish(process, -signal.SIGKILL if how == "kill" else 130)
+    killed = 1 if IS_WINDOWS else -signal.SIGKILL
+    finish(process, killed if how == "kill" else 130)
     wait_until(lambda: all(map(is_gone, workers)))
     Path("gate").unlink()
     assert "6 tasks to run, 3 already stored" in finish(start("run", "a.yaml", "--jobs", 1))

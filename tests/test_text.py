@@ -1,5 +1,6 @@
 """Learning from text, offline and with a real sentence model."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -48,14 +49,26 @@ def test_unlabelled_texts_teach_words_that_no_labelled_one_has(monkeypatch):
     assert error(texts, topics, 12) < 0.5 * (1 - script.score(terms[12:], topics[12:]))
 
 
-def test_a_sentence_model_knows_what_words_mean():
+@pytest.fixture(scope="module")
+def models():
+    """Fetch the models. Only in CI is it a failure if the Hub cannot be reached."""
+    for name in MODEL, ONNX_COPY:
+        try:
+            load_model(name)
+        except InputError as error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip(str(error))
+
+
+def test_a_sentence_model_knows_what_words_mean(models):
     texts, topics = notes(90, 1)
     options = {"columns": {"note": "text"}}
     assert error(texts, topics, 18, text_model=MODEL, **options) < 0.1
     assert error(texts, topics, 18, **options) > 0.25
 
 
-def test_a_model_gives_the_same_from_the_hub_from_a_folder_and_through_onnx(tmp_path):
+def test_a_model_gives_the_same_from_the_hub_from_a_folder_and_through_onnx(models, tmp_path):
     for file in "tokenizer.json", "config.json", "model.safetensors":
         shutil.copy(hf_hub_download(MODEL, file), tmp_path)
     texts = ["My card was stolen.", "A thief took my Visa", "Où est la gare ?", "", "word " * 999]

@@ -27,7 +27,9 @@ def annotate(
     job: Job, port: int, show: Callable[[str], None], notify: Callable[[str], None], *, browse: bool
 ) -> None:
     """Serve the page until Ctrl-C. `show` is given its address."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Windows sends the second at Ctrl-Break, and when the console is closed.
+    for request_to_end in signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM):
+        signal.signal(request_to_end, signal.default_int_handler)
     table_options(job.target, job.options)  # which refuses a wrong one before anything starts
     lock = threading.Condition()
     with _session(job, lock, notify) as session:

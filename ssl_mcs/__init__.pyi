@@ -2,7 +2,7 @@ from ssl_mcs.encoding.encoder import TableEncoder as TableEncoder
 from ssl_mcs.ensemble.committee import Committee as Committee
 from ssl_mcs.ensemble.rules import weighted_vote as weighted_vote
 from ssl_mcs.labelling.labeller import Labeller as Labeller
-from ssl_mcs.labelling.labeller import label as label
+from ssl_mcs.labelling.one_call import label as label
 from ssl_mcs.labelling.result import Labelling as Labelling
 from ssl_mcs.methods.assemble import AssembleClassifier as AssembleClassifier
 from ssl_mcs.methods.auto.classifier import AutoEnsembleClassifier as AutoEnsembleClassifier

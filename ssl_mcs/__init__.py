@@ -16,7 +16,7 @@ _PUBLIC = {
         "methods.shared.capabilities.Capabilities",
         "methods.shared.splitter.LabeledKFold",
         "labelling.labeller.Labeller",
-        "labelling.labeller.label",
+        "labelling.one_call.label",
         "labelling.result.Labelling",
         "study.Study",
         "study.run",

@@ -5,12 +5,13 @@ import shutil
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from ssl_mcs import label
 from tests.annotating import TOPICS, annotating, given_labels, tickets
 from tests.helpers import cli
 
+api = pytest.importorskip("playwright.sync_api")
+expect = api.expect
 expect.set_options(timeout=60_000)
 MARKUP = "<img src=x onerror=document.title='run'>"
 
@@ -19,7 +20,7 @@ MARKUP = "<img src=x onerror=document.title='run'>"
 def browser():
     if not (program := shutil.which("chromium")):
         pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
+    with api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
 

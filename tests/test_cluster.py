@@ -14,8 +14,9 @@ import pytest
 
 import ssl_mcs
 from ssl_mcs.experiment.executors import cluster
-from tests.helpers import ENVIRONMENT, ROOT, cli, finish, start, tables_in, wait_until
+from tests.helpers import ENVIRONMENT, ROOT, cli, finish, needs_posix, start, tables_in, wait_until
 
+pytest.importorskip("distributed")
 BIN = Path(sys.executable).parent
 GATED = "gated: {supervised: {tests.faulty.Gated: {gate: %s}}}"
 CONFIG = (
@@ -136,6 +137,7 @@ def greeting(address, context):
             return tls.recv(1)
 
 
+@needs_posix
 def test_the_slurm_script_runs_over_tls_and_shuts_out_others(expected):
     (script,) = re.findall(r"```bash\n(.*?)```", (ROOT / "docs" / "clusters.md").read_text(), re.S)
     Path(".venv/bin").mkdir(parents=True)

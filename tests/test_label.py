@@ -13,7 +13,7 @@ import pytest
 
 from ssl_mcs import registry
 from ssl_mcs.labelling.estimates.effect import Effect
-from tests.helpers import blobs, cli
+from tests.helpers import IS_WINDOWS, blobs, cli
 
 pytestmark = pytest.mark.usefixtures("executor")
 X, TRUTH, Y = blobs(60)
@@ -224,7 +224,7 @@ def test_next_months_file_needs_no_label_and_no_target_column(frame):
     written = pd.read_csv("out.csv", sep=";")
     assert list(written.columns[:9]) == [*later.columns, "kind"]
     assert written["kind"].tolist() == list(TRUTH[30:] + 3)
-    assert Path("out.csv").stat().st_mode & 0o077 == 0
+    assert Path("out.csv").stat().st_mode & 0o077 == 0 or IS_WINDOWS
     later.drop(columns="x1").to_csv("later.csv", index=False)
     refusal = label("later.csv", "new.csv", "--learn-from", "in.csv", status=2).stderr
     assert "later.csv: unknown column 'x1'" in refusal

@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.helpers import ROOT, cli
 
+sync_playwright = pytest.importorskip("playwright.sync_api").sync_playwright
 HEIGHT = 900
 SCROLLS_SIDEWAYS = """[document.documentElement, ...document.querySelectorAll("body *")]
     .filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth && !e.closest(".scroll"))

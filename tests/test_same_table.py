@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import ssl_mcs
-from ssl_mcs.datasets.dataset import encode
+from ssl_mcs.labelling.fitting import Fitter
 from ssl_mcs.labelling.labeller import read_tables
 from ssl_mcs.methods.auto.scaling import Squash
 from ssl_mcs.tables.options import Source
@@ -87,7 +87,7 @@ def saved(frame, suffix):
 def features(source):
     sources = read_tables(source, None, Source(target="kind"))
     kinds = {feature.name: feature.kind for feature in sources.columns}
-    return kinds, encode(sources.features, standardise=True, text_model=None).X
+    return kinds, Fitter("auto", sources.features, None, 0).X
 
 
 @pytest.mark.filterwarnings("ignore:Left out")

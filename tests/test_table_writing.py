@@ -19,7 +19,7 @@ from ssl_mcs.tables.cells import defuse, restore
 from ssl_mcs.tables.options import TableOptions
 from ssl_mcs.tables.table import read_table
 from ssl_mcs.tables.writing import EditedTable
-from tests.helpers import parts, rewrite
+from tests.helpers import needs_posix, parts, rewrite
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -134,6 +134,7 @@ def test_only_what_could_run_is_guarded_and_counted():
     assert [restore(cell) for cell in written[1:]] == harmless + harmful
 
 
+@needs_posix
 def test_a_copy_is_no_more_readable_than_its_input():
     save([["x", "kind"], ["1", "a"]], "in.csv")
     Path("in.csv").chmod(0o400)
